@@ -1,0 +1,43 @@
+"""Import paths, Hypothesis profiles and the fixtures that steer the engine."""
+
+import importlib.util
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+TESTS = Path(__file__).resolve().parent
+CHECKOUT = TESTS.parent
+
+
+def _prefer_the_installed_package():
+    """The checkout's `padext/` would shadow an installed one, so it is only a last resort."""
+    without_checkout = [entry for entry in sys.path if Path(entry).resolve() != CHECKOUT]
+    had_checkout = len(without_checkout) < len(sys.path)
+    sys.path[:] = without_checkout
+    if had_checkout and importlib.util.find_spec("padext") is None:
+        sys.path.append(str(CHECKOUT))
+
+
+_prefer_the_installed_package()
+if str(TESTS) not in sys.path:
+    sys.path.insert(0, str(TESTS))
+
+# Select the long run with `pytest --hypothesis-profile=thorough`.
+_SEEDED = settings(
+    derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("quick", _SEEDED, max_examples=100)
+settings.register_profile("thorough", _SEEDED, max_examples=3000)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def restore_threads():
+    """Puts the thread count back after the test."""
+    import padext
+
+    count = padext.get_num_threads()
+    yield
+    padext.set_num_threads(count)
