@@ -1,0 +1,98 @@
+"""The pytest plugin of real_callers.py: swaps `padext.pad` in and checks every call."""
+
+import importlib
+import json
+import os
+import sys
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+
+import padext
+from padext import _padext
+
+# The test suite's comparison, which knows the documented differences and no others.
+compare = importlib.import_module("compare")
+numpy_pad = np.pad
+
+
+@dataclass
+class Record:
+    calls: int = 0
+    generic_calls: int = 0
+    passed: int = 0
+    failed: list[str] = field(default_factory=list)
+    mismatches: list[str] = field(default_factory=list)
+
+
+class Recorder:
+    def __init__(self, path: Path, only: list[str] | None) -> None:
+        self.path = path
+        self.only = only
+        self.record = Record()
+        self.comparing = False
+
+    def pad(self, array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Any:
+        """Stands in for `np.pad`."""
+        if self.comparing:  # a callable mode that itself pads; its real call is checked later
+            return numpy_pad(array, pad_width, mode, **kwargs)
+        self.compare(array, pad_width, mode, kwargs)
+
+        # The comparison swallowed the warnings and errors that the caller is owed.
+        self.record.calls += 1
+        generic_before = _padext._generic_calls()
+        try:
+            return padext.pad(array, pad_width, mode, **kwargs)
+        finally:
+            self.record.generic_calls += _padext._generic_calls() > generic_before
+
+    def compare(self, array: Any, pad_width: Any, mode: Any, kwargs: dict[str, Any]) -> None:
+        self.comparing = True
+        try:
+            expected = compare.outcome_of(numpy_pad, array, pad_width, mode, **kwargs)
+            actual = compare.outcome_of(padext.pad, array, pad_width, mode, **kwargs)
+            compare.assert_same_padding(actual, expected, array, pad_width, mode, kwargs)
+        except Exception as mismatch:
+            test = os.environ.get("PYTEST_CURRENT_TEST", "while importing")
+            self.record.mismatches.append(
+                f"{test}: pad(<{getattr(array, 'dtype', type(array))}, {np.shape(array)}>, "
+                f"{pad_width!r}, {mode!r}, **{kwargs}): {mismatch!r}"
+            )
+        finally:
+            self.comparing = False
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        if self.only is not None:
+            items[:] = [item for item in items if item.nodeid in self.only]
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.record.failed.append(report.nodeid)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.failed:
+            self.record.failed.append(report.nodeid)
+        self.record.passed += report.passed and report.when == "call"
+
+    def pytest_sessionfinish(self) -> None:
+        self.path.write_text(json.dumps(asdict(self.record)))
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--record", type=Path, help="the JSON file to write")
+    parser.addoption("--recheck", type=Path, help="run this record's failed tests on np.pad")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    # Without pooch, tests that would download their data skip themselves.
+    sys.modules["pooch"] = None  # type: ignore[assignment]
+
+    earlier = config.getoption("--recheck")
+    only = json.loads(earlier.read_text())["failed"] if earlier else None
+    recorder = Recorder(config.getoption("--record"), only)
+    config.pluginmanager.register(recorder)
+    if only is None:
+        np.pad = recorder.pad
