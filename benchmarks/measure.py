@@ -1,0 +1,125 @@
+"""Builds a case, checks every contender against the oracle, and times those that pass."""
+
+import functools
+import importlib
+import importlib.util
+import timeit
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, TypedDict
+
+import numpy as np
+import oracles
+from inputs import moved, sample
+from model import Case, Contender
+from timing import Entrant, best_times
+
+import padext
+
+# The libraries whose thread count can change within a process, and the function that sets it.
+THREAD_SETTERS = {"padext": "set_num_threads", "torch": "set_num_threads", "cv2": "setNumThreads"}
+ALWAYS_PRESENT = ("numpy", "padext")
+
+Entry = tuple[Contender, Sequence[int], Entrant]  # with the thread counts that it stands for
+
+
+class Measurement(TypedDict):
+    seconds: dict[str, dict[str, float]]  # by thread count, then by contender
+    untimed: dict[str, str]  # the reason, by contender
+
+
+class WrongResultError(Exception):
+    pass
+
+
+def evaluate(source: str, namespace: dict[str, Any]) -> Any:
+    """Run the lines of `source`, and return the value of the last."""
+    lines, _, last = source.rpartition("\n")
+    exec(lines, namespace)
+    return eval(last, namespace)
+
+
+def build(case: Case) -> dict[str, Any]:
+    namespace: dict[str, Any] = {
+        "np": np,
+        "padext": padext,
+        "oracles": oracles,
+        "sample": sample,
+        "moved": moved,
+    }
+    exec(case.setup, namespace)
+    namespace["expected"] = evaluate(case.oracle, dict(namespace))
+    return namespace
+
+
+def matches(actual: Any, expected: Any, tolerance: float) -> bool:
+    actual, expected = np.asarray(actual), np.asarray(expected)
+    if (actual.shape, actual.dtype) != (expected.shape, expected.dtype):
+        return False
+    bits = f"u{expected.itemsize}"
+    differs = actual.view(bits) != expected.view(bits)
+    if not differs.any():
+        return True
+    error = np.abs(actual[differs].astype(float) - expected[differs]).max()
+    return bool(tolerance and error <= tolerance)
+
+
+def thread_setter(library: str, threads: int) -> Callable[[], object]:
+    if library not in THREAD_SETTERS:
+        return lambda: None
+    setter = getattr(importlib.import_module(library), THREAD_SETTERS[library])
+    return functools.partial(setter, threads)
+
+
+def enter(contender: Contender, shared: dict[str, Any], threads: int) -> Entrant:
+    """Set the contender up and check its result, which also warms it up."""
+    namespace = dict(shared)
+    prepare = thread_setter(contender.library, threads)
+    prepare()
+    exec(contender.setup, namespace)
+    scratch = dict(namespace)
+    scratch["result"] = evaluate(contender.statement, scratch)
+    actual, expected = eval(contender.actual, scratch), eval(contender.expected, scratch)
+    if not matches(actual, expected, contender.tolerance):
+        raise WrongResultError("its result differs from the oracle's")
+    return Entrant(timeit.Timer(contender.statement, globals=namespace), prepare)
+
+
+def check(
+    case: Case, thread_counts: Sequence[int], peers: bool
+) -> tuple[list[Entry], dict[str, str]]:
+    """The contenders that are ready to be timed, and why the others are not."""
+    shared = build(case)
+    untimed = {}
+    entrants: list[Entry] = []
+    repeats = [replace(c, setup=c.second_setup) for c in case.contenders if c.second_setup]
+    for contender in (*case.contenders, *repeats):
+        if contender.library not in ALWAYS_PRESENT:
+            if not peers:
+                continue
+            if importlib.util.find_spec(contender.library) is None:
+                untimed[contender.name] = "missing: not installed"
+                continue
+        # One timing serves every thread count when the count makes no difference.
+        threaded = contender.library in THREAD_SETTERS
+        variants = [[count] for count in thread_counts] if threaded else [list(thread_counts)]
+        try:
+            entrants += [(contender, v, enter(contender, shared, v[0])) for v in variants]
+        except Exception as error:
+            message = str(error).strip().partition("\n")[0]
+            untimed[contender.name] = f"{type(error).__name__}: {message}"
+    return entrants, untimed
+
+
+def measure(case: Case, thread_counts: Sequence[int], peers: bool) -> Measurement:
+    entrants, untimed = check(case, thread_counts, peers)
+    seconds: dict[str, dict[str, float]] = {str(count): {} for count in thread_counts}
+    times = best_times([entrant for _, _, entrant in entrants])
+    for (contender, counts, _), time in zip(entrants, times, strict=True):
+        # A peer that is quicker on fewer threads than it may use keeps that time.
+        columns = (
+            [n for n in thread_counts if n >= counts[0]] if contender.role == "peer" else counts
+        )
+        for column in (seconds[str(count)] for count in columns):
+            column[contender.name] = min(time, column.get(contender.name, time))
+    return {"seconds": seconds, "untimed": untimed}

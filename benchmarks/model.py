@@ -1,0 +1,73 @@
+"""What a benchmark is made of: contenders, cases, targets and groups.
+
+Calls are held as source text, so that timeit runs the expression a user would write, with no
+wrapper round it. That text sees `np`, `padext`, `sample`, `moved`, `oracles` and, once the oracle
+has run, its result `expected`.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+OWN = "padext"
+FASTEST_PEER = "fastest peer"
+NOISE = 1.05
+
+
+@dataclass(frozen=True)
+class Contender:
+    """One way to do a case. A limit is a yardstick, and cannot win."""
+
+    name: str
+    role: Literal["own", "peer", "limit"]
+    statement: str  # the timed lines; the last is an expression that gives the result
+    setup: str = ""
+    library: str = "numpy"  # the module that does the work
+    actual: str = "result"  # the result, laid out as the oracle's
+    expected: str = "expected"
+    tolerance: float = 0.0  # absolute; 0 asks for the same dtype and bytes
+    second_setup: str = ""  # if given, it is timed after this too, and keeps the better time
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    setup: str
+    oracle: str
+    contenders: tuple[Contender, ...]
+    tags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Target:
+    """Bounds on the ratio between padext and one contender, over the cases that carry `tag`.
+
+    "faster" bounds their time over ours from below, and "within" ours over theirs from above.
+    """
+
+    kind: Literal["faster", "within"]
+    reference: str
+    mean: float | None = None
+    worst: float | None = None
+    tag: str | None = None
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    summary: str
+    cases: tuple[Case, ...]
+    targets: tuple[Target, ...]
+
+
+def own(statement: str, setup: str = "", tolerance: float = 0.0) -> Contender:
+    return Contender(OWN, "own", statement, setup, "padext", tolerance=tolerance)
+
+
+def copy_of(name: str) -> Contender:
+    call = "x.copy(order='K')"
+    return Contender(
+        "copy", "limit", call, f"x = {name}", expected=name, second_setup=f"x = moved({name})"
+    )
+
+
+COPY = copy_of("expected")
