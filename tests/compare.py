@@ -1,10 +1,12 @@
 """The one comparison with NumPy. It knows the documented differences, and no others."""
 
 import warnings
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 import oracles
+import pytest
 
 import padext
 
@@ -223,3 +225,33 @@ def check_pad(
         failure.add_note(f"pad({described}, {pad_width!r}, {mode!r}, crop={crop}, **{kwargs})")
         raise
     return actual.value
+
+
+@contextmanager
+def raises_naming(kind, *fragments, untouched=None):
+    """The block raises `kind`, its message has every fragment, and `untouched` keeps its values."""
+    before = None if untouched is None else np.array(untouched)
+    with pytest.raises(kind) as caught:
+        yield
+    missing = [fragment for fragment in fragments if str(fragment) not in str(caught.value)]
+    assert not missing, f"{caught.value!r} does not mention {missing}"
+    if untouched is not None:
+        assert_same(untouched, before, layout=False)
+
+
+def check_correlate(array, weights, mode="constant", *, out=None, **kwargs):
+    """Holds one call to the defining sum, within the rounding of that sum. Returns its result."""
+    source, weights = np.array(array), np.asarray(weights)
+    order = oracles.result_order(np.asarray(array))
+    taps = np.count_nonzero(weights)
+    exact, magnitude = oracles.correlate(source, weights, mode, **kwargs)
+    result = padext.correlate(array, weights, mode, out=out, **kwargs)
+    assert result.dtype == oracles.correlate_dtype(source, weights)
+    assert result.shape == source.shape
+    assert result.flags[order] if out is None else result is out
+    wrong = ~(np.abs(result - exact) <= (taps + 4) * np.finfo(result.dtype).eps * magnitude)
+    assert not wrong.any(), (
+        f"{wrong.sum()} elements are off, first at {np.argwhere(wrong)[0]}: "
+        f"{source.dtype} {source.shape}, weights {weights.shape}, {mode!r}, {kwargs}"
+    )
+    return result

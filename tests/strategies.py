@@ -1,5 +1,7 @@
 """Test inputs: dtypes, seeded arrays, memory layouts, and the spellings of each argument."""
 
+from functools import cache
+
 import numpy as np
 import oracles
 from hypothesis import strategies as st
@@ -141,6 +143,7 @@ WRITABLE_LAYOUTS = {
 LAYOUTS = WRITABLE_LAYOUTS | {"broadcast": _broadcast, "read_only": _read_only}
 
 
+@cache
 def shapes(min_dims=1, max_dims=4, min_side=1, max_side=6):
     return st.lists(st.integers(min_side, max_side), min_size=min_dims, max_size=max_dims).map(
         tuple
@@ -159,6 +162,7 @@ def arrays(draw, dtypes=NUMERIC_DTYPES, shape=None, *, extreme=False, layout=LAY
     return draw(layouts(layout))(array)
 
 
+@cache
 def tables(entries, ndim):
     """One `(before, after)` pair for each axis."""
     return st.tuples(*[st.tuples(entries, entries)] * ndim)
@@ -179,6 +183,7 @@ def _as_lists(nested):
     return [_as_lists(entry) for entry in nested] if isinstance(nested, tuple) else nested
 
 
+@cache
 def spellings(entries, ndim):
     """Every shape of argument that broadcasts to `(ndim, 2)`, as tuples, lists or an array."""
     nested = st.one_of(
@@ -194,6 +199,7 @@ def spellings(entries, ndim):
     return st.builds(lambda value, container: container(value), nested, containers)
 
 
+@cache
 def pad_widths(ndim, max_width=9):
     """Valid spellings of a non-negative `pad_width`."""
     width = st.integers(0, max_width)
@@ -208,31 +214,71 @@ def pad_widths(ndim, max_width=9):
     )
 
 
+@cache
+def _keyword_values(ndim):
+    values = st.integers(0, 100) | st.sampled_from([0.0, 0.1, 2.5, 99.9])
+    return {
+        "constant_values": spellings(values, ndim),
+        "end_values": spellings(values, ndim),
+        "stat_length": spellings(st.integers(1, 8), ndim) | st.none(),
+        "reflect_type": st.sampled_from(["odd", "even"]),
+    }
+
+
 @st.composite
 def keywords(draw, mode, ndim):
     """Keywords for `mode` (a name, or names for each axis) that suit every numeric dtype."""
-    values = st.integers(0, 100) | st.sampled_from([0.0, 0.1, 2.5, 99.9])
-    choices = {
-        "constant_values": spellings(values, ndim),
-        "end_values": spellings(values, ndim),
-        "stat_length": st.none() | spellings(st.integers(1, 8), ndim),
-        "reflect_type": st.sampled_from(["odd", "even"]),
-    }
     taken = {
         oracles.KEYWORD_OF_MODE[name] for pair in oracles.mode_pairs(mode, ndim) for name in pair
     }
     return {
         name: draw(choice)
-        for name, choice in choices.items()
+        for name, choice in _keyword_values(ndim).items()
         if name in taken and draw(st.integers(0, 3)) < 3
     }
 
 
-def axis_modes(ndim, names=FILLING_MODES):
-    """A name, or a `(before, after)` pair of names, for each axis."""
+@cache
+def _axis_modes(ndim, names):
     name = st.sampled_from(names)
     return st.tuples(*[name | st.tuples(name, name)] * ndim)
 
 
+def axis_modes(ndim, names=FILLING_MODES):
+    """A name, or a `(before, after)` pair of names, for each axis."""
+    return _axis_modes(ndim, tuple(names))
+
+
 def modes(ndim, names=FILLING_MODES):
     return st.sampled_from(names) | axis_modes(ndim, names)
+
+
+@st.composite
+def lax_configs(draw, shape):
+    """A `(low, high, interior)` triple for each axis that leaves no length negative."""
+    gaps = [draw(st.integers(0, 3)) for _ in shape]
+    dilated = [n + max(n - 1, 0) * gap for n, gap in zip(shape, gaps, strict=True)]
+    ends = draw(crop_widths(dilated, reach=3))
+    return [(*pair, gap) for pair, gap in zip(ends, gaps, strict=True)]
+
+
+def _axis_settings(values, ndim):
+    return st.one_of(
+        values,
+        st.lists(st.none() | values, min_size=ndim, max_size=ndim),
+        st.dictionaries(st.integers(0, ndim - 1), values),
+        st.dictionaries(st.integers(-ndim, -1), values),
+    )
+
+
+@cache
+def geometries(ndim):
+    """The `target`, `multiple_of`, `align` and `crop` keywords of `pad_to` and its kin."""
+    place = st.sampled_from(["start", "center", "end"])
+    return st.fixed_dictionaries(
+        {"target": _axis_settings(st.integers(0, 12), ndim), "crop": st.booleans() | place},
+        optional={
+            "multiple_of": _axis_settings(st.integers(1, 5), ndim),
+            "align": place | st.tuples(*[place] * ndim),
+        },
+    )

@@ -1,0 +1,679 @@
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal, Protocol, SupportsIndex, TypeAlias, TypedDict, Unpack, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+from typing_extensions import TypeVar
+
+__version__: str
+
+# The scalar type of an ndarray argument, or Any for another array-like.
+_T = TypeVar("_T", bound=np.generic, default=Any)
+_ArrayT = TypeVar("_ArrayT", bound=NDArray[Any])
+_T_co = TypeVar("_T_co", bound=np.generic, covariant=True)
+_FilterT = TypeVar("_FilterT", np.float32, np.float64, np.complex64, np.complex128)
+
+class _HasArray(Protocol[_T_co]):
+    def __array__(self) -> NDArray[_T_co]: ...
+
+_Input: TypeAlias = _HasArray[_T] | Sequence[object] | complex
+_DType: TypeAlias = type[_T] | np.dtype[_T] | str
+_RealWeights: TypeAlias = (
+    NDArray[np.bool | np.integer[Any] | np.floating[Any]] | Sequence[float | _RealWeights]
+)
+
+_StatMode: TypeAlias = Literal["maximum", "mean", "median", "minimum"]
+_MirrorMode: TypeAlias = Literal["reflect", "symmetric"]
+_FilterMode: TypeAlias = Literal["constant", "edge", "wrap"] | _MirrorMode
+_FillingMode: TypeAlias = _FilterMode | Literal["linear_ramp"] | _StatMode
+_Mode: TypeAlias = _FillingMode | Literal["empty"]
+_ModeT = TypeVar("_ModeT", bound=_Mode)
+_EachAxis: TypeAlias = Sequence[_ModeT | Sequence[_ModeT]]
+_FilterAxes: TypeAlias = (
+    list[_FilterMode]
+    | list[_FilterMode | tuple[_FilterMode, _FilterMode]]
+    | list[tuple[_FilterMode, _FilterMode]]
+    | tuple[_FilterMode | Sequence[_FilterMode], ...]
+)
+_LaneFunction: TypeAlias = Callable[[NDArray[Any], Any, int, dict[str, Any]], object]
+
+_Int: TypeAlias = int | np.integer[Any]
+_Ints: TypeAlias = Sequence[_Int] | NDArray[np.integer[Any]]
+_PadWidth: TypeAlias = _Int | _Ints | Sequence[_Ints] | Mapping[int, _Int | _Ints]
+_PaddingConfig: TypeAlias = Iterable[_Ints]
+_Lengths: TypeAlias = _Int | _Ints | Sequence[_Int | None] | Mapping[int, _Int | None]
+_Place: TypeAlias = Literal["start", "center", "end"]
+
+class _PadOptions(TypedDict, total=False):
+    out: NDArray[Any] | None
+    crop: bool
+
+class _AdjointOptions(_PadOptions, total=False):
+    array: ArrayLike | None
+
+class _SizeOptions(TypedDict, total=False):
+    multiple_of: _Lengths | None
+    align: _Place | Sequence[_Place]
+    crop: bool | _Place
+    out: NDArray[Any] | None
+
+class _PlainStackOptions(_SizeOptions, total=False):
+    dtype: None
+    return_mask: Literal[False]
+    return_lengths: Literal[False]
+
+class _ModeKeywords(TypedDict, total=False):
+    constant_values: object
+    end_values: ArrayLike
+    stat_length: ArrayLike | None
+    reflect_type: Literal["even", "odd"]
+
+class _AnyPadOptions(_PadOptions, _ModeKeywords): ...
+class _AnyAdjointOptions(_AdjointOptions, _ModeKeywords): ...
+class _AnySizeOptions(_SizeOptions, _ModeKeywords): ...
+
+class _SimdConfig(TypedDict):
+    built: list[str]
+    supported: list[str]
+    in_use: str
+
+class _CacheConfig(TypedDict):
+    l2: int
+    l3: int
+
+class _Config(TypedDict):
+    version: str
+    compiler: str
+    simd: _SimdConfig
+    cache: _CacheConfig
+    threads: int
+
+@overload
+def pad(
+    array: _Input[_T],
+    pad_width: _PadWidth,
+    mode: Literal["constant"] = "constant",
+    *,
+    constant_values: object = 0,
+    **options: Unpack[_PadOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad(
+    array: _Input[_T],
+    pad_width: _PadWidth,
+    mode: Literal["edge", "wrap", "empty"],
+    **options: Unpack[_PadOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad(
+    array: _Input[_T],
+    pad_width: _PadWidth,
+    mode: Literal["linear_ramp"],
+    *,
+    end_values: ArrayLike = 0,
+    **options: Unpack[_PadOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad(
+    array: _Input[_T],
+    pad_width: _PadWidth,
+    mode: _StatMode,
+    *,
+    stat_length: ArrayLike | None = None,
+    **options: Unpack[_PadOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad(
+    array: _Input[_T],
+    pad_width: _PadWidth,
+    mode: _MirrorMode,
+    *,
+    reflect_type: Literal["even", "odd"] = "even",
+    **options: Unpack[_PadOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad(
+    array: _Input[_T],
+    pad_width: _PadWidth,
+    mode: _EachAxis[_Mode],
+    **options: Unpack[_AnyPadOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad(
+    array: _Input[_T], pad_width: _PadWidth, mode: _LaneFunction, **kwargs: object
+) -> NDArray[_T]: ...
+def lax_pad(
+    operand: _Input[_T],
+    padding_value: object,
+    padding_config: _PaddingConfig,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[_T]: ...
+def pad_width_for(
+    shape: _Ints,
+    target: _Lengths | None = None,
+    *,
+    multiple_of: _Lengths | None = None,
+    align: _Place | Sequence[_Place] = "start",
+    crop: bool | _Place = False,
+) -> tuple[tuple[int, int], ...]: ...
+def unpad(padded: _Input[_T], pad_width: _PadWidth) -> NDArray[_T]: ...
+@overload
+def pad_to(
+    array: _Input[_T],
+    target: _Lengths | None = None,
+    mode: Literal["constant"] = "constant",
+    *,
+    constant_values: object = 0,
+    **options: Unpack[_SizeOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_to(
+    array: _Input[_T],
+    target: _Lengths | None,
+    mode: Literal["edge", "wrap", "empty"],
+    **options: Unpack[_SizeOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_to(
+    array: _Input[_T],
+    target: _Lengths | None = None,
+    *,
+    mode: Literal["edge", "wrap", "empty"],
+    **options: Unpack[_SizeOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_to(
+    array: _Input[_T],
+    target: _Lengths | None,
+    mode: Literal["linear_ramp"],
+    *,
+    end_values: ArrayLike = 0,
+    **options: Unpack[_SizeOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_to(
+    array: _Input[_T],
+    target: _Lengths | None = None,
+    *,
+    mode: Literal["linear_ramp"],
+    end_values: ArrayLike = 0,
+    **options: Unpack[_SizeOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_to(
+    array: _Input[_T],
+    target: _Lengths | None,
+    mode: _StatMode,
+    *,
+    stat_length: ArrayLike | None = None,
+    **options: Unpack[_SizeOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_to(
+    array: _Input[_T],
+    target: _Lengths | None = None,
+    *,
+    mode: _StatMode,
+    stat_length: ArrayLike | None = None,
+    **options: Unpack[_SizeOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_to(
+    array: _Input[_T],
+    target: _Lengths | None,
+    mode: _MirrorMode,
+    *,
+    reflect_type: Literal["even", "odd"] = "even",
+    **options: Unpack[_SizeOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_to(
+    array: _Input[_T],
+    target: _Lengths | None = None,
+    *,
+    mode: _MirrorMode,
+    reflect_type: Literal["even", "odd"] = "even",
+    **options: Unpack[_SizeOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_to(
+    array: _Input[_T],
+    target: _Lengths | None,
+    mode: _EachAxis[_Mode],
+    **options: Unpack[_AnySizeOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_to(
+    array: _Input[_T],
+    target: _Lengths | None = None,
+    *,
+    mode: _EachAxis[_Mode],
+    **options: Unpack[_AnySizeOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[_Input[_T]],
+    target: _Lengths | None = None,
+    mode: Literal["constant"] = "constant",
+    *,
+    constant_values: object = 0,
+    **options: Unpack[_PlainStackOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[_Input[_T]],
+    target: _Lengths | None,
+    mode: Literal["edge", "wrap", "empty"],
+    **options: Unpack[_PlainStackOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[_Input[_T]],
+    target: _Lengths | None = None,
+    *,
+    mode: Literal["edge", "wrap", "empty"],
+    **options: Unpack[_PlainStackOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[_Input[_T]],
+    target: _Lengths | None,
+    mode: Literal["linear_ramp"],
+    *,
+    end_values: ArrayLike = 0,
+    **options: Unpack[_PlainStackOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[_Input[_T]],
+    target: _Lengths | None = None,
+    *,
+    mode: Literal["linear_ramp"],
+    end_values: ArrayLike = 0,
+    **options: Unpack[_PlainStackOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[_Input[_T]],
+    target: _Lengths | None,
+    mode: _StatMode,
+    *,
+    stat_length: ArrayLike | None = None,
+    **options: Unpack[_PlainStackOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[_Input[_T]],
+    target: _Lengths | None = None,
+    *,
+    mode: _StatMode,
+    stat_length: ArrayLike | None = None,
+    **options: Unpack[_PlainStackOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[_Input[_T]],
+    target: _Lengths | None,
+    mode: _MirrorMode,
+    *,
+    reflect_type: Literal["even", "odd"] = "even",
+    **options: Unpack[_PlainStackOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[_Input[_T]],
+    target: _Lengths | None = None,
+    *,
+    mode: _MirrorMode,
+    reflect_type: Literal["even", "odd"] = "even",
+    **options: Unpack[_PlainStackOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[_Input[_T]],
+    target: _Lengths | None,
+    mode: _EachAxis[_Mode],
+    *,
+    dtype: None = None,
+    return_mask: Literal[False] = False,
+    return_lengths: Literal[False] = False,
+    **options: Unpack[_AnySizeOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[_Input[_T]],
+    target: _Lengths | None = None,
+    *,
+    mode: _EachAxis[_Mode],
+    dtype: None = None,
+    return_mask: Literal[False] = False,
+    return_lengths: Literal[False] = False,
+    **options: Unpack[_AnySizeOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[_Input[_T]],
+    target: _Lengths | None = None,
+    mode: _Mode | _EachAxis[_Mode] = "constant",
+    *,
+    dtype: None = None,
+    return_mask: Literal[True],
+    return_lengths: Literal[False] = False,
+    **options: Unpack[_AnySizeOptions],
+) -> tuple[NDArray[_T], NDArray[np.bool]]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[_Input[_T]],
+    target: _Lengths | None = None,
+    mode: _Mode | _EachAxis[_Mode] = "constant",
+    *,
+    dtype: None = None,
+    return_mask: Literal[False] = False,
+    return_lengths: Literal[True],
+    **options: Unpack[_AnySizeOptions],
+) -> tuple[NDArray[_T], NDArray[np.intp]]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[_Input[_T]],
+    target: _Lengths | None = None,
+    mode: _Mode | _EachAxis[_Mode] = "constant",
+    *,
+    dtype: None = None,
+    return_mask: Literal[True],
+    return_lengths: Literal[True],
+    **options: Unpack[_AnySizeOptions],
+) -> tuple[NDArray[_T], NDArray[np.bool], NDArray[np.intp]]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[ArrayLike],
+    target: _Lengths | None = None,
+    mode: _Mode | _EachAxis[_Mode] = "constant",
+    *,
+    dtype: _DType[_T],
+    return_mask: Literal[False] = False,
+    return_lengths: Literal[False] = False,
+    **options: Unpack[_AnySizeOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[ArrayLike],
+    target: _Lengths | None = None,
+    mode: _Mode | _EachAxis[_Mode] = "constant",
+    *,
+    dtype: _DType[_T],
+    return_mask: Literal[True],
+    return_lengths: Literal[False] = False,
+    **options: Unpack[_AnySizeOptions],
+) -> tuple[NDArray[_T], NDArray[np.bool]]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[ArrayLike],
+    target: _Lengths | None = None,
+    mode: _Mode | _EachAxis[_Mode] = "constant",
+    *,
+    dtype: _DType[_T],
+    return_mask: Literal[False] = False,
+    return_lengths: Literal[True],
+    **options: Unpack[_AnySizeOptions],
+) -> tuple[NDArray[_T], NDArray[np.intp]]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[ArrayLike],
+    target: _Lengths | None = None,
+    mode: _Mode | _EachAxis[_Mode] = "constant",
+    *,
+    dtype: _DType[_T],
+    return_mask: Literal[True],
+    return_lengths: Literal[True],
+    **options: Unpack[_AnySizeOptions],
+) -> tuple[NDArray[_T], NDArray[np.bool], NDArray[np.intp]]: ...
+@overload
+def pad_stack(
+    arrays: Iterable[ArrayLike],
+    target: _Lengths | None = None,
+    mode: _Mode | _EachAxis[_Mode] = "constant",
+    *,
+    dtype: DTypeLike | None = None,
+    return_mask: bool,
+    return_lengths: bool = False,
+    **options: Unpack[_AnySizeOptions],
+) -> Any: ...
+@overload
+def pad_stack(
+    arrays: Iterable[ArrayLike],
+    target: _Lengths | None = None,
+    mode: _Mode | _EachAxis[_Mode] = "constant",
+    *,
+    dtype: DTypeLike | None = None,
+    return_mask: bool = False,
+    return_lengths: bool,
+    **options: Unpack[_AnySizeOptions],
+) -> Any: ...
+@overload
+def pad_stack(
+    arrays: Iterable[ArrayLike],
+    target: _Lengths | None = None,
+    mode: _Mode | _EachAxis[_Mode] = "constant",
+    *,
+    dtype: DTypeLike,
+    return_mask: bool = False,
+    return_lengths: bool = False,
+    **options: Unpack[_AnySizeOptions],
+) -> Any: ...
+@overload
+def fill_border(
+    padded: _ArrayT,
+    pad_width: _PadWidth,
+    mode: Literal["constant"] = "constant",
+    *,
+    constant_values: object = 0,
+) -> _ArrayT: ...
+@overload
+def fill_border(
+    padded: _ArrayT, pad_width: _PadWidth, mode: Literal["edge", "wrap", "empty"]
+) -> _ArrayT: ...
+@overload
+def fill_border(
+    padded: _ArrayT,
+    pad_width: _PadWidth,
+    mode: Literal["linear_ramp"],
+    *,
+    end_values: ArrayLike = 0,
+) -> _ArrayT: ...
+@overload
+def fill_border(
+    padded: _ArrayT, pad_width: _PadWidth, mode: _StatMode, *, stat_length: ArrayLike | None = None
+) -> _ArrayT: ...
+@overload
+def fill_border(
+    padded: _ArrayT,
+    pad_width: _PadWidth,
+    mode: _MirrorMode,
+    *,
+    reflect_type: Literal["even", "odd"] = "even",
+) -> _ArrayT: ...
+@overload
+def fill_border(
+    padded: _ArrayT, pad_width: _PadWidth, mode: _EachAxis[_Mode], **options: Unpack[_ModeKeywords]
+) -> _ArrayT: ...
+def roll(
+    a: _Input[_T],
+    shift: _Int | _Ints,
+    axis: _Int | _Ints | None = None,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[_T]: ...
+@overload
+def pad_adjoint(
+    grad: _Input[_T],
+    pad_width: _PadWidth,
+    mode: Literal["constant"] = "constant",
+    *,
+    constant_values: object = 0,
+    return_values: Literal[False] = False,
+    **options: Unpack[_AdjointOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_adjoint(
+    grad: _Input[_T],
+    pad_width: _PadWidth,
+    mode: Literal["edge", "wrap"],
+    *,
+    return_values: Literal[False] = False,
+    **options: Unpack[_AdjointOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_adjoint(
+    grad: _Input[_T],
+    pad_width: _PadWidth,
+    mode: Literal["linear_ramp"],
+    *,
+    end_values: ArrayLike = 0,
+    return_values: Literal[False] = False,
+    **options: Unpack[_AdjointOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_adjoint(
+    grad: _Input[_T],
+    pad_width: _PadWidth,
+    mode: _StatMode,
+    *,
+    stat_length: ArrayLike | None = None,
+    return_values: Literal[False] = False,
+    **options: Unpack[_AdjointOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_adjoint(
+    grad: _Input[_T],
+    pad_width: _PadWidth,
+    mode: _MirrorMode,
+    *,
+    reflect_type: Literal["even", "odd"] = "even",
+    return_values: Literal[False] = False,
+    **options: Unpack[_AdjointOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_adjoint(
+    grad: _Input[_T],
+    pad_width: _PadWidth,
+    mode: _EachAxis[_FillingMode],
+    *,
+    return_values: Literal[False] = False,
+    **options: Unpack[_AnyAdjointOptions],
+) -> NDArray[_T]: ...
+@overload
+def pad_adjoint(
+    grad: _Input[_T],
+    pad_width: _PadWidth,
+    mode: Literal["constant"] = "constant",
+    *,
+    constant_values: object = 0,
+    return_values: Literal[True],
+    **options: Unpack[_AdjointOptions],
+) -> tuple[NDArray[_T], NDArray[_T]]: ...
+@overload
+def pad_adjoint(
+    grad: _Input[_T],
+    pad_width: _PadWidth,
+    mode: Literal["linear_ramp"],
+    *,
+    end_values: ArrayLike = 0,
+    return_values: Literal[True],
+    **options: Unpack[_AdjointOptions],
+) -> tuple[NDArray[_T], NDArray[_T]]: ...
+@overload
+def pad_adjoint(
+    grad: _Input[_T],
+    pad_width: _PadWidth,
+    mode: _EachAxis[_FillingMode],
+    *,
+    return_values: Literal[True],
+    **options: Unpack[_AnyAdjointOptions],
+) -> tuple[NDArray[_T], NDArray[_T]]: ...
+def lax_pad_adjoint(grad: _Input[_T], padding_config: _PaddingConfig) -> tuple[NDArray[_T], _T]: ...
+
+# Real weights keep these dtypes. Any other result dtype is left to run time.
+@overload
+def correlate(
+    array: NDArray[_FilterT],
+    weights: _RealWeights,
+    mode: Literal["constant"] = "constant",
+    *,
+    out: NDArray[Any] | None = None,
+    constant_values: object = 0,
+) -> NDArray[_FilterT]: ...
+@overload
+def correlate(
+    array: NDArray[_FilterT],
+    weights: _RealWeights,
+    mode: Literal["edge", "wrap"],
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[_FilterT]: ...
+@overload
+def correlate(
+    array: NDArray[_FilterT],
+    weights: _RealWeights,
+    mode: _MirrorMode,
+    *,
+    out: NDArray[Any] | None = None,
+    reflect_type: Literal["even"] = "even",
+) -> NDArray[_FilterT]: ...
+@overload
+def correlate(
+    array: NDArray[_FilterT],
+    weights: _RealWeights,
+    mode: _FilterAxes,
+    *,
+    out: NDArray[Any] | None = None,
+    constant_values: object = 0,
+    reflect_type: Literal["even"] = "even",
+) -> NDArray[_FilterT]: ...
+@overload
+def correlate(
+    array: ArrayLike,
+    weights: ArrayLike,
+    mode: Literal["constant"] = "constant",
+    *,
+    out: NDArray[Any] | None = None,
+    constant_values: object = 0,
+) -> NDArray[Any]: ...
+@overload
+def correlate(
+    array: ArrayLike,
+    weights: ArrayLike,
+    mode: Literal["edge", "wrap"],
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]: ...
+@overload
+def correlate(
+    array: ArrayLike,
+    weights: ArrayLike,
+    mode: _MirrorMode,
+    *,
+    out: NDArray[Any] | None = None,
+    reflect_type: Literal["even"] = "even",
+) -> NDArray[Any]: ...
+@overload
+def correlate(
+    array: ArrayLike,
+    weights: ArrayLike,
+    mode: _FilterAxes,
+    *,
+    out: NDArray[Any] | None = None,
+    constant_values: object = 0,
+    reflect_type: Literal["even"] = "even",
+) -> NDArray[Any]: ...
+def set_num_threads(n: SupportsIndex) -> None: ...
+def get_num_threads() -> int: ...
+@overload
+def show_config(mode: Literal["stdout"] = "stdout") -> None: ...
+@overload
+def show_config(mode: Literal["dicts"]) -> _Config: ...
+
+# Hooks for the tests.
+def _generic_calls() -> int: ...
+def _set_tier(name: str, /) -> str: ...
+def _set_thresholds(stream_bytes: int, thread_work: int, /) -> tuple[int, int]: ...

@@ -1,0 +1,211 @@
+"""`pad_adjoint`: the vector-Jacobian product of `pad`."""
+
+import numpy as np
+import oracles
+import pytest
+import strategies as gen
+from compare import assert_same, raises_naming
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from strategies import sample
+
+import padext
+
+LINEAR_MODES = [*gen.COPY_MODES, "linear_ramp", "mean"]
+SELECTING_MODES = ["maximum", "minimum", "median"]
+LINEAR_VARIANTS = [name for name in gen.FILLING_VARIANTS if name not in SELECTING_MODES]
+
+
+def assert_dot_products_agree(moved, grad, step, pulled_back, tolerance=1e-12):
+    scale = np.vdot(np.abs(moved), np.abs(grad)) + np.vdot(np.abs(step), np.abs(pulled_back))
+    assert abs(np.vdot(moved, grad) - np.vdot(step, pulled_back)) <= tolerance * (scale + 1)
+
+
+def test_each_element_collects_the_gradient_of_its_copies():
+    grad = np.array([1.0, 2, 4, 8, 16])
+    assert padext.pad_adjoint(grad, 1).tolist() == [2, 4, 8]
+    assert padext.pad_adjoint(grad, 1, "edge").tolist() == [3, 4, 24]
+    assert padext.pad_adjoint(grad, 1, "wrap").tolist() == [18, 4, 9]
+    assert padext.pad_adjoint(grad, 1, "reflect", reflect_type="odd").tolist() == [4, -13, 40]
+
+
+def test_an_element_that_was_cut_gets_no_gradient():
+    assert padext.pad_adjoint([1.0, 2, 4], (1, -1), crop=True).tolist() == [2, 4, 0]
+    assert padext.pad_adjoint(np.zeros(0), (-1, -1), "edge", crop=True).tolist() == [0, 0]
+
+
+def test_arrays_without_axes_or_elements():
+    assert_same(padext.pad_adjoint(np.array(2.5), 1, "edge"), np.array(2.5))
+    assert_same(padext.pad_adjoint(np.ones((2, 5)), 1), np.zeros((0, 3)))
+
+
+def test_the_dropped_border_cannot_poison_the_result():
+    assert padext.pad_adjoint([np.nan, 1, np.inf], 1).tolist() == [1]
+
+
+@pytest.mark.parametrize("variant", gen.FILLING_VARIANTS)
+@pytest.mark.parametrize(
+    ("shape", "width"),
+    [
+        ((5,), (2, 3)),
+        ((4,), (13, 22)),
+        ((1, 2), 3),
+        ((3, 4), ((1, 0), (9, 2))),
+        ((2, 3, 2), 1),
+        ((4, 3), ((2, -1), (-1, 5))),
+        ((4, 3), ((9, -11), (-5, 7))),
+    ],
+    ids=str,
+)
+def test_it_matches_finite_differences_of_np_pad(variant, shape, width):
+    mode, kwargs = gen.VARIANTS[variant]
+    array, step = sample(shape), 1e-6
+
+    def nudged(direction):
+        return oracles.pad(array + step * direction, width, mode, crop=True, **kwargs) / step
+
+    grad = sample(nudged(0).shape, seed=1)
+    actual = padext.pad_adjoint(grad, width, mode, array=array, crop=True, **kwargs)
+    assert_allclose(actual, oracles.linear_adjoint(nudged, shape, grad), atol=1e-5, strict=True)
+
+
+@given(st.data(), gen.shapes(), st.sampled_from(["f8", "c16"]), gen.layouts(), st.booleans())
+def test_the_dot_product_identity_holds_in_the_linear_modes(data, shape, dtype, layout, crop):
+    mode = data.draw(gen.modes(len(shape), LINEAR_MODES))
+    kwargs = data.draw(gen.keywords(mode, len(shape))) | {"crop": crop}
+    width = data.draw(gen.crop_widths(shape) if crop else gen.pad_widths(len(shape)))
+    x = sample(shape, dtype)
+    moved = oracles.pad(x, width, mode, **kwargs) - oracles.pad(0 * x, width, mode, **kwargs)
+    grad = layout(sample(moved.shape, dtype, seed=1))
+    pulled_back = padext.pad_adjoint(grad, width, mode, **kwargs)
+    assert pulled_back.shape == shape
+    assert_dot_products_agree(moved, grad, x, pulled_back, 1e-10)
+
+
+@given(st.data(), gen.shapes(1, 3), gen.layouts(gen.WRITABLE_LAYOUTS))
+def test_a_small_step_agrees_in_any_mix_of_modes(data, shape, layout):
+    mode = data.draw(gen.modes(len(shape), SELECTING_MODES) | gen.modes(len(shape)))
+    kwargs = data.draw(gen.keywords(mode, len(shape))) | {"crop": True}
+    width = data.draw(gen.crop_widths(shape, reach=4))
+    x, step = sample(shape), sample(shape, seed=2)
+    ahead, behind = (oracles.pad(x + h * step, width, mode, **kwargs) for h in (1e-7, -1e-7))
+    grad = sample(ahead.shape, seed=1)
+    pulled_back = padext.pad_adjoint(grad, width, mode, array=layout(x), **kwargs)
+    assert_dot_products_agree((ahead - behind) / 2e-7, grad, step, pulled_back, 1e-5)
+
+
+@pytest.mark.parametrize("variant", LINEAR_VARIANTS)
+def test_every_inexact_dtype_and_layout_is_kept(variant):
+    mode, kwargs = gen.VARIANTS[variant]
+    for dtype in [*gen.FLOAT_DTYPES, *gen.COMPLEX_DTYPES, np.dtype("f4").newbyteorder()]:
+        for layout in gen.LAYOUTS.values():
+            grad = layout(sample((6, 7), dtype))
+            actual = padext.pad_adjoint(grad, (1, 2), mode, **kwargs)
+            expected = padext.pad_adjoint(grad.astype("G", order="C"), (1, 2), mode, **kwargs)
+            assert actual.dtype == dtype and actual.flags[oracles.result_order(grad)]
+            assert np.abs(actual - expected).max() <= 400 * np.finfo(dtype).eps
+
+
+@pytest.mark.parametrize("mode", SELECTING_MODES)
+@pytest.mark.parametrize("dtype", gen.FLOAT_DTYPES, ids=str)
+def test_selection_in_every_real_dtype(mode, dtype):
+    array = np.array([3, 1, 2], dtype)
+    expected = 2 * (array == np.pad(array, 1, mode)[0]).astype(dtype) + 1
+    assert_same(padext.pad_adjoint(np.ones(5, dtype), 1, mode, array=array), expected)
+
+
+@pytest.mark.parametrize(
+    ("mode", "array", "shares"),
+    [
+        ("maximum", [7, 1, 7, 7], [4, 0, 4, 4]),
+        ("minimum", [0.0, 1, -0.0, 7], [6, 0, 6, 0]),
+        ("median", [2, 1, 2, 3, 2], [4, 0, 4, 0, 4]),
+        ("median", [1, 2, 2, 3], [0, 6, 6, 0]),
+        ("median", [1, 1, 2, 3], [3, 3, 6, 0]),
+    ],
+)
+def test_ties_share_the_gradient_equally(mode, array, shares):
+    grad = np.array([12.0] + [0] * len(array))
+    assert_allclose(padext.pad_adjoint(grad, (1, 0), mode, array=np.array(array, float)), shares)
+
+
+def test_a_vast_border_that_was_cut_away_costs_nothing():
+    result = padext.pad_adjoint([1.0, 2, 4], (3 * 10**12 + 1, -3 * 10**12 - 1), "wrap", crop=True)
+    assert result.tolist() == [2, 4, 1]
+
+
+def test_out_may_be_the_forward_input():
+    array, grad = sample((3, 4)), sample((5, 6), seed=1)
+    expected = padext.pad_adjoint(grad, 1, "median", array=array)
+    assert_same(padext.pad_adjoint(grad, 1, "median", array=array, out=array), expected)
+
+
+class TestReturnValues:
+    def test_a_corner_belongs_to_the_later_axis(self):
+        _, values = padext.pad_adjoint(np.ones((5, 9), "f4"), (1, 2), return_values=True)
+        assert_same(values, np.array([[6, 12], [5, 10]], "f4"))
+
+    def test_out_is_the_first_of_the_pair(self):
+        out = np.empty(3)
+        assert padext.pad_adjoint(np.ones(5), 1, return_values=True, out=out)[0] is out
+
+    def test_an_empty_array_still_has_gradients_for_its_constants(self):
+        assert padext.pad_adjoint([1.0, 2, 4], (1, 2), return_values=True)[1].tolist() == [[1, 6]]
+
+    @pytest.mark.parametrize("mode", ["edge", "reflect", "mean"])
+    def test_a_mode_without_values_is_refused(self, mode):
+        with raises_naming(ValueError, "return_values"):
+            padext.pad_adjoint(np.ones(5), 1, mode, return_values=True)
+
+    @given(st.data(), gen.shapes(1, 3), st.sampled_from(["constant", "linear_ramp"]), st.booleans())
+    def test_it_is_the_gradient_of_the_table_of_values(self, data, shape, name, mixed):
+        width = data.draw(gen.crop_widths(shape, reach=4))
+        mode = [(name, "reflect"), "mean", ("wrap", name)][: len(shape)] if mixed else name
+
+        def forward(values):
+            kwargs = {oracles.KEYWORD_OF_MODE[name]: values}
+            return oracles.pad(np.zeros(shape), width, mode, crop=True, **kwargs)
+
+        grad = sample(forward(0).shape, data.draw(st.sampled_from(["f8", "c16"])))
+        for_array, for_values = padext.pad_adjoint(grad, width, mode, crop=True, return_values=True)
+        assert_allclose(for_array, padext.pad_adjoint(grad, width, mode, crop=True), atol=1e-10)
+        expected = oracles.linear_adjoint(forward, (len(shape), 2), grad)
+        assert_allclose(for_values, expected, atol=1e-10, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "fragments"),
+    [
+        ({"pad_width": ((1, 1), (17, 0))}, ValueError, ["grad", "axis 1", 13, 17]),
+        ({"pad_width": -1}, ValueError, ["negative"]),
+        ({"pad_width": 1.0}, TypeError, ["pad_width"]),
+        ({"pad_width": ((2, 3), (1, 1)), "mode": "edge"}, ValueError, ["empty axis"]),
+        ({"mode": "maximum"}, (TypeError, ValueError), ["array"]),
+        ({"mode": ("edge", ("edge", "median"))}, (TypeError, ValueError), ["array"]),
+        ({"mode": "median", "array": np.ones((3, 9))}, ValueError, ["array", (3, 9), (3, 11)]),
+        ({"mode": "minimum", "array": np.ones((3, 11), complex)}, (TypeError, ValueError), []),
+        ({"mode": "minimum", "array": np.ones((3, 11)), "stat_length": 0}, ValueError, []),
+        ({"mode": "empty"}, ValueError, ["empty"]),
+        ({"mode": len}, (TypeError, ValueError), ["callable"]),
+        ({"mode": "nearest"}, ValueError, ["nearest"]),
+        ({"mode": "edge", "stat_length": 1}, ValueError, ["stat_length"]),
+    ],
+    ids=str,
+)
+def test_bad_input_is_named_before_out_is_touched(arguments, error, fragments):
+    out = sample((3, 11))
+    with raises_naming(error, *fragments, untouched=out):
+        padext.pad_adjoint(np.ones((5, 13)), **{"pad_width": 1} | arguments, out=out)
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int32", "object", "timedelta64[s]"])
+def test_a_gradient_must_be_floating_or_complex(dtype):
+    with raises_naming(TypeError, "grad", dtype):
+        padext.pad_adjoint(np.ones(5, dtype), 1)
+
+
+@pytest.mark.parametrize("mode", SELECTING_MODES)
+def test_the_selecting_modes_are_for_real_gradients(mode):
+    with raises_naming((TypeError, ValueError), "complex"):
+        padext.pad_adjoint(np.ones(5, complex), 1, mode, array=np.ones(3, complex))

@@ -1,0 +1,220 @@
+"""Every tier, thread count and kind of store gives the same bits, and stays inside its arrays.
+
+Inputs and outputs lie against unmapped pages, so a stray read or write kills the test run.
+"""
+
+import sys
+
+import numpy as np
+import oracles
+import pytest
+import strategies as gen
+from compare import assert_same, check_correlate
+from engines import ENGINES, GuardedMemory, running_on
+from strategies import sample
+
+import padext
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect")
+
+SHORT = list(range(1, 71))
+LONG = [2**power + step for power in range(7, 14) for step in (-1, 0, 1)]
+# The bytes that move together, as a dtype and a trailing axis that is not padded.
+CELLS = {
+    1: ("u1", ()),
+    2: ("u2", ()),
+    3: ("u1", (3,)),
+    4: ("u4", ()),
+    6: ("u2", (3,)),
+    8: ("u8", ()),
+    12: ("u4", (3,)),
+    16: ("c16", ()),
+    24: ("u8", (3,)),
+}
+
+every_cell = pytest.mark.parametrize("cell", CELLS)
+
+
+class Sweep:
+    """Collects calls with their expected results, then runs them all on every engine."""
+
+    def __init__(self):
+        self.cases = []
+
+    def add(self, function, array, expected, *args, view=..., **kwargs):
+        self.cases.append((function, array, view, expected, args, kwargs))
+
+    def add_pad(self, array, width, mode, *, view=..., **kwargs):
+        expected = oracles.pad(array[view], width, mode, **kwargs)
+        self.add(padext.pad, array, expected, width, mode, view=view, **kwargs)
+
+    def run(self):
+        inputs = GuardedMemory(max(case[1].nbytes for case in self.cases))
+        outputs = GuardedMemory(max(case[3].nbytes for case in self.cases))
+        for number, engine in enumerate(ENGINES):
+            with running_on(engine):
+                for index, case in enumerate(self.cases):
+                    # A tier's four routes take turns, so each case meets both ends on each tier.
+                    self._check(*case, inputs, outputs, at_end=(number + index) % 2 == 0)
+
+    @staticmethod
+    def _check(function, array, view, expected, args, kwargs, inputs, outputs, at_end):
+        source = inputs.copy_of(array, at_end=at_end)[view]
+        out = outputs.copy_of(np.full_like(expected, 111), at_end=at_end)
+        try:
+            assert_same(function(source, *args, out=out, **kwargs), expected)
+        except AssertionError as failure:
+            failure.add_note(f"{source.dtype} {source.shape} {source.strides}, {args}, {kwargs}")
+            raise
+
+
+@pytest.fixture
+def sweep():
+    return Sweep()
+
+
+def cells(shape, cell):
+    dtype, trailing = CELLS[cell]
+    return sample((*shape, *trailing), dtype)
+
+
+def widths_of(array, *leading):
+    return [*leading, *[(0, 0)] * (array.ndim - len(leading))]
+
+
+def add_copy_modes(sweep, array, width, **options):
+    sweep.add_pad(array, width, "constant", constant_values=(5, 9), **options)
+    for mode in gen.COPY_MODES[1:]:
+        sweep.add_pad(array, width, mode, **options)
+
+
+@every_cell
+def test_copy_modes_at_every_row_length(sweep, cell):
+    for length in SHORT + LONG:
+        array = cells((3, length), cell)
+        # Borders as long as the row cross the same boundaries.
+        sides = [(length - 1, length % 5), (length % 4, length + 1)][length % 2]
+        add_copy_modes(sweep, array, widths_of(array, (1, 1), sides))
+    sweep.run()
+
+
+@every_cell
+def test_copy_modes_on_many_short_rows(sweep, cell):
+    for length in [*range(1, 18), 31, 32, 33]:
+        for sides in [(0, 1), (1, 1), (3, 2)]:
+            array = cells((61 + length, length), cell)
+            add_copy_modes(sweep, array, widths_of(array, (0, 0), sides))
+    sweep.run()
+
+
+@every_cell
+def test_copy_modes_on_batches_of_small_planes(sweep, cell):
+    for side in (1, 2, 3, 4, 7, 8, 14, 16, 17):
+        for sides in [(1, 1), (2, 0)]:
+            array = cells((37, side + 1, side), cell)
+            add_copy_modes(sweep, array, widths_of(array, (0, 0), sides, sides))
+    sweep.run()
+
+
+@every_cell
+def test_reversed_stepped_and_transposed_inputs(sweep, cell):
+    for length in (1, 3, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 65, 129, 1025):
+        array = cells((5, 2 * length - 1), cell)
+        width = widths_of(array, (1, 0), (2, 3))
+        for view in (np.s_[:, ::-1], np.s_[..., ::-1], np.s_[::2, ::2], np.s_[:, ::-2]):
+            sweep.add_pad(array, width, "reflect", view=view)
+        for rows in (3, 4, 37):
+            source = cells((length, rows), cell)
+            expected = np.pad(source.swapaxes(0, 1), width, "edge").copy("C")
+            transposed = lambda a, *args, out: padext.pad(a.swapaxes(0, 1), *args, out=out)  # noqa: E731
+            sweep.add(transposed, source, expected, width, "edge")
+    sweep.run()
+
+
+@pytest.mark.parametrize(
+    "variant", [name for name in gen.VALUE_VARIANTS if name != "odd_symmetric"]
+)
+@pytest.mark.parametrize("dtype", ["u1", "i2", "i4", "i8", "f4", "f8"])
+def test_value_modes_along_and_across_rows_of_every_length(sweep, variant, dtype):
+    mode, kwargs = gen.VARIANTS[variant]
+    for length in SHORT + LONG:
+        sweep.add_pad(sample((5, length), dtype, length), ((1, 2), (3, 2)), mode, **kwargs)
+    sweep.run()
+
+
+@pytest.mark.parametrize("variant", gen.VALUE_VARIANTS)
+def test_value_modes_on_images_short_rows_and_small_planes(sweep, variant):
+    mode, kwargs = gen.VARIANTS[variant]
+    for dtype in ("?", "i1", "u1", "u2", "u4", "f2", "f4", "f8", "c8"):
+        for channels in (2, 3, 4):
+            image = sample((33, 67, channels), dtype)
+            sweep.add_pad(image, ((2, 2), (9, 17), (0, 0)), mode, **kwargs)
+        sweep.add_pad(sample((257, 3), dtype), 1, mode, **kwargs)
+        sweep.add_pad(sample((19, 7, 14), dtype), ((0, 0), (1, 1), (1, 1)), mode, **kwargs)
+        sweep.add_pad(sample((35, 18), dtype).T, (2, -1), mode, crop=True, **kwargs)
+    sweep.run()
+
+
+@pytest.mark.parametrize("variant", gen.FILLING_VARIANTS)
+def test_fresh_results_and_ghost_cells(variant):
+    mode, kwargs = gen.VARIANTS[variant]
+    for shape in [(5000,), (70, 301), (9, 20, 33)]:
+        array = sample(shape, "f4")
+        expected = np.pad(array, (2, 11), mode, **kwargs)
+        for engine in ENGINES:
+            padded = np.pad(array, (2, 11), constant_values=111)
+            with running_on(engine):
+                assert_same(padext.pad(array, (2, 11), mode, **kwargs), expected)
+                assert_same(padext.fill_border(padded, (2, 11), mode, **kwargs), expected)
+
+
+def test_a_floating_point_error_in_any_thread_is_reported():
+    for column in (0, 2999):
+        array = np.ones((50, 3000), "f4")
+        array[:, column] = 3e38
+        for engine in ENGINES:
+            with running_on(engine), pytest.warns(RuntimeWarning, match="overflow"):
+                padext.pad(array, ((1, 1), (0, 0)), "mean")
+
+
+@every_cell
+def test_roll_lax_pad_and_pad_stack(sweep, cell):
+    def stack(array, out):
+        return padext.pad_stack([array[0], array[1, 1:], array[2]], constant_values=7, out=out)
+
+    for length in SHORT[1::3] + LONG[::4]:
+        array = cells((3, length), cell)
+        shift = (1, length // 3 + 1)
+        sweep.add(padext.roll, array, np.roll(array, shift, (0, 1)), shift, (0, 1))
+        for gap in (1, 2):
+            config = [(0, 0, 1), (gap - 1, 0, gap), (0, 0, 0)][: array.ndim]
+            sweep.add(padext.lax_pad, array, oracles.lax_pad(array, 7, config), 7, config)
+        expected = array.copy()
+        expected[1, :-1], expected[1, -1] = array[1, 1:], 7
+        sweep.add(stack, array, expected)
+    sweep.run()
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("variant", ["edge", "reflect", "wrap", "mean", "linear_ramp"])
+def test_the_adjoint_is_the_same_everywhere(sweep, dtype, variant):
+    mode, kwargs = gen.VARIANTS[variant]
+    with running_on(ENGINES[0]):
+        for shape in [(9, length + 5) for length in SHORT[::2] + LONG[::4]] + [(30, 12, 19)]:
+            grad = sample(shape, dtype)
+            expected = padext.pad_adjoint(grad, (2, 3), mode, **kwargs)
+            sweep.add(padext.pad_adjoint, grad, expected, (2, 3), mode, **kwargs)
+    sweep.run()
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8"])
+@pytest.mark.parametrize(
+    ("taps", "mode"), [((3, 3), "wrap"), ((1, 2), "constant"), ((5, 5), "edge")]
+)
+def test_correlate_is_the_same_everywhere(sweep, dtype, taps, mode):
+    weights = sample(taps, dtype)
+    with running_on(ENGINES[0]):
+        for shape in [(4, length) for length in SHORT + LONG[::4]] + [(131, 37)]:
+            array = sample(shape, dtype, seed=1)
+            sweep.add(padext.correlate, array, check_correlate(array, weights, mode), weights, mode)
+    sweep.run()
