@@ -1,0 +1,31 @@
+"""What `roll` leaves to Python: unusual spellings, and array subclasses."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.typing import NDArray
+
+
+def shift_of_each_axis(lengths: Sequence[int], shift: Any, axis: Any) -> list[int]:
+    """How far each axis rolls, from 0 up to its length. An `axis` of None is axis 0."""
+    axes = normalize_axis_tuple(0 if axis is None else axis, len(lengths), allow_duplicate=True)
+    pairs = np.broadcast(shift, axes)
+    if pairs.ndim > 1:
+        raise ValueError("'shift' and 'axis' should be scalars or 1D sequences")
+    totals = [0] * len(lengths)
+    for amount, index in pairs:
+        totals[index] += int(amount)
+    return [total % max(length, 1) for total, length in zip(totals, lengths, strict=True)]
+
+
+def roll_subclass(array: NDArray[Any], shift: Any, axis: Any) -> NDArray[Any]:
+    """Rolls by the array's own indexing, so that what it carries, such as a mask, rolls too."""
+    if axis is None:
+        return roll_subclass(array.ravel(), shift, 0).reshape(array.shape)
+    shifts = shift_of_each_axis(array.shape, shift, axis)
+    places = np.ix_(*(np.arange(n) - k for n, k in zip(array.shape, shifts, strict=True)))
+    rolled = np.empty_like(array)
+    rolled[...] = array[places or ...]
+    return rolled

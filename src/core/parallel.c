@@ -1,0 +1,138 @@
+#include "parallel.h"
+
+#include "platform.h"
+#include "settings.h"
+
+#include <fenv.h>
+
+enum { SCRATCH_ON_STACK = 4096, SCRATCH_ALIGNMENT = 64 };
+
+typedef struct {
+    const Tasks *tasks;
+    int workers;
+    /* Each worker starts on a share of its own, so that it keeps to its own pages and cache
+       lines, and then helps with the others'. */
+    atomic_ptrdiff_t taken[MAX_THREADS];
+    atomic_bool is_cancelled;
+    fenv_t environment;
+} Team;
+
+typedef struct {
+    Progress progress; /* first, so that its callback can find the rest */
+    Team *team;
+} HelperProgress;
+
+typedef struct {
+    Thread thread; /* first, likewise */
+    Team *team;
+    int number;
+    int raised;
+    char *scratch;
+} Helper;
+
+int workers_for(ptrdiff_t work)
+{
+    const ptrdiff_t threshold = thread_threshold();
+    if (work < threshold) {
+        return 1;
+    }
+    const ptrdiff_t repaid =
+        threshold > 0 ? smaller(work / threshold, MAX_THREADS) + 1 : MAX_THREADS;
+    return (int)smaller(smaller(repaid, MAX_THREADS), settings.threads);
+}
+
+static void take_tasks(Team *team, int number, Worker *worker)
+{
+    const Tasks *tasks = team->tasks;
+    const ptrdiff_t share = divide_up(tasks->count, team->workers);
+    for (int i = 0; i < team->workers; i++) {
+        const int owner = (number + i) % team->workers;
+        const ptrdiff_t stop = smaller(tasks->count, (owner + 1) * share);
+        while (!worker->progress->stopped && !team->is_cancelled) {
+            const ptrdiff_t index = owner * share + team->taken[owner]++;
+            if (index >= stop) {
+                break;
+            }
+            tasks->run(tasks->context, index, worker);
+        }
+    }
+}
+
+static bool helper_should_stop(Progress *progress)
+{
+    return ((HelperProgress *)progress)->team->is_cancelled;
+}
+
+static void help(Thread *thread)
+{
+    Helper *helper = (Helper *)thread;
+    fesetenv(&helper->team->environment);
+    HelperProgress progress = {{.should_stop = helper_should_stop}, helper->team};
+    take_tasks(helper->team, helper->number, &(Worker){&progress.progress, helper->scratch});
+    helper->raised = fetestexcept(FE_ALL_EXCEPT);
+}
+
+static NEVER_INLINE void run_as_team(const Tasks *tasks, int workers, Worker *own, ptrdiff_t pitch)
+{
+    Team team;
+    team.tasks = tasks;
+    team.workers = workers;
+    atomic_init(&team.is_cancelled, false);
+    for (int i = 0; i < workers; i++) {
+        atomic_init(&team.taken[i], 0);
+    }
+    fegetenv(&team.environment);
+
+    /* If a thread cannot start, those that did take over its share. */
+    Helper helpers[MAX_THREADS];
+    int started = 1;
+    for (; started < workers; started++) {
+        helpers[started] =
+            (Helper){{.run = help}, &team, started, 0, own->scratch + started * pitch};
+        if (failure_is_due() || !thread_start(&helpers[started].thread)) {
+            break;
+        }
+    }
+    take_tasks(&team, 0, own);
+    team.is_cancelled = own->progress->stopped;
+    for (int i = 1; i < started; i++) {
+        thread_join(&helpers[i].thread);
+        if (helpers[i].raised & ~FE_INEXACT) {
+            feraiseexcept(helpers[i].raised);
+        }
+    }
+}
+
+static char *aligned(char *memory)
+{
+    return memory + -(uintptr_t)memory % SCRATCH_ALIGNMENT;
+}
+
+Status parallel_for(const Tasks *tasks, Progress *progress)
+{
+    const int workers = (int)smaller(tasks->workers, tasks->count);
+    const ptrdiff_t pitch =
+        saturating_product(divide_up(tasks->scratch_bytes, SCRATCH_ALIGNMENT), SCRATCH_ALIGNMENT);
+    const ptrdiff_t bytes =
+        smaller(saturating_product(pitch, workers), PTRDIFF_MAX - SCRATCH_ALIGNMENT);
+    char on_stack[SCRATCH_ON_STACK + SCRATCH_ALIGNMENT];
+    char *on_heap = NULL;
+    if (bytes > SCRATCH_ON_STACK) {
+        on_heap = scratch_allocate(bytes + SCRATCH_ALIGNMENT);
+        if (!on_heap) {
+            return STATUS_NO_MEMORY;
+        }
+    }
+    Worker own = {progress, aligned(on_heap ? on_heap : on_stack)};
+    if (workers > 1) {
+        run_as_team(tasks, workers, &own, pitch);
+    } else {
+        for (ptrdiff_t i = 0; i < tasks->count && !progress->stopped; i++) {
+            tasks->run(tasks->context, i, &own);
+        }
+    }
+    if (on_heap) {
+        scratch_release(on_heap);
+    }
+    return progress->stopped ? STATUS_STOPPED : STATUS_OK;
+}

@@ -1,0 +1,84 @@
+#include "settings.h"
+
+#include "platform.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Starting and joining a thread takes about as long as copying a quarter of THREAD_WORK. */
+enum { THREAD_WORK = 2 << 20, ASSUMED_CACHE_BYTES = 32 << 20 };
+
+Settings settings = {
+    .kernels = &kernels_baseline,
+    .threads = 1,
+    .stream_bytes = PTRDIFF_MAX,
+    .thread_work = THREAD_WORK,
+    .until_failure = -1,
+    .allocate = malloc,
+    .release = free,
+};
+
+int built_tiers(Tier tiers[MAX_TIERS])
+{
+    int count = 0;
+    tiers[count++] = (Tier){&kernels_baseline, true};
+#if defined(HAS_TIER_AVX2)
+    tiers[count++] = (Tier){&kernels_avx2, cpu_has_avx2()};
+#elif defined(HAS_TIER_NEON)
+    tiers[count++] = (Tier){&kernels_neon, true};
+#endif
+    return count;
+}
+
+/* 0 for an unknown name. A name from another architecture caps at the tier of its rank. */
+static int tier_rank(const char *name)
+{
+    static const char *const names[] = {"baseline", "neon", "avx2", "avx512"};
+    for (int i = 0; i < (int)(sizeof names / sizeof *names); i++) {
+        if (strcmp(name, names[i]) == 0) {
+            return i + 1;
+        }
+    }
+    return 0;
+}
+
+bool cap_tier(const char *name)
+{
+    const int cap = tier_rank(name);
+    Tier tiers[MAX_TIERS];
+    for (int i = built_tiers(tiers) - 1; i >= 0; i--) {
+        if (tiers[i].is_supported && tier_rank(tiers[i].kernels->tier) <= cap) {
+            settings.kernels = tiers[i].kernels;
+            return true;
+        }
+    }
+    return false;
+}
+
+void settings_detect(void)
+{
+    cap_tier("avx512");
+    settings.threads = usable_cpu_count();
+    /* Once source and result together overflow the cache, the result would only evict itself. */
+    const ptrdiff_t cache = larger(cache_bytes(2), cache_bytes(3));
+    settings.stream_bytes =
+        (cache > 0 ? smaller(cache, 2 * (ptrdiff_t)ASSUMED_CACHE_BYTES) : ASSUMED_CACHE_BYTES) / 2;
+}
+
+bool failure_is_due(void)
+{
+    return settings.until_failure >= 0 && settings.until_failure-- == 0;
+}
+
+void *scratch_allocate(ptrdiff_t bytes)
+{
+    if (bytes > PTRDIFF_MAX / 2 || failure_is_due()) {
+        return NULL;
+    }
+    return settings.allocate((size_t)larger(bytes, 1));
+}
+
+void scratch_release(void *memory)
+{
+    settings.release(memory);
+}

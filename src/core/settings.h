@@ -1,0 +1,58 @@
+/* What is decided for the whole process: SIMD tier, threads, thresholds and scratch memory. */
+#pragma once
+
+#include "kernels/kernels.h"
+
+#include <stdatomic.h>
+
+enum { MAX_THREADS = 256 };
+
+typedef struct {
+    _Atomic(const Kernels *) kernels;
+    atomic_int threads;
+    atomic_ptrdiff_t stream_bytes; /* a reused result this large bypasses the cache */
+    atomic_ptrdiff_t thread_work;  /* work that repays starting one more thread */
+    /* For tests: this many more allocations or thread starts succeed, then one fails. Or -1. */
+    atomic_ptrdiff_t until_failure;
+    void *(*allocate)(size_t bytes);
+    void (*release)(void *memory);
+} Settings;
+
+extern Settings settings;
+
+/* Chooses the best tier, all usable processors, and thresholds to suit the cache. */
+void settings_detect(void);
+
+typedef struct {
+    const Kernels *kernels;
+    bool is_supported;
+} Tier;
+
+enum { MAX_TIERS = 2 };
+
+/* Lists the tiers in this build from slowest to fastest, and returns their number. */
+int built_tiers(Tier tiers[MAX_TIERS]);
+
+/* Uses the fastest supported tier not above the named one. Returns false for an unknown name. */
+bool cap_tier(const char *name);
+
+/* Only on the thread that made the call: the allocator may need Python's attention. */
+void *scratch_allocate(ptrdiff_t bytes);
+void scratch_release(void *memory);
+
+bool failure_is_due(void);
+
+static inline const Kernels *active_kernels(void)
+{
+    return atomic_load_explicit(&settings.kernels, memory_order_relaxed);
+}
+
+static inline ptrdiff_t stream_threshold(void)
+{
+    return atomic_load_explicit(&settings.stream_bytes, memory_order_relaxed);
+}
+
+static inline ptrdiff_t thread_threshold(void)
+{
+    return atomic_load_explicit(&settings.thread_work, memory_order_relaxed);
+}

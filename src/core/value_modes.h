@@ -1,0 +1,34 @@
+/* The borders that are computed. Each function takes a Pad in which only `axis` has a border and
+   the numbers are in native byte order, and writes the sides that are in its own modes. */
+#pragma once
+
+#include "plan.h"
+
+Status write_statistics(const Pad *pad, int axis, SumOrder order, Progress *progress);
+
+Status write_odd_reflections(const Pad *pad, int axis, Progress *progress);
+
+/* NumPy computes a whole face another way if the slope is zero in any lane of it. */
+Status find_flat_lane(const Pad *pad, int axis, int side, bool *is_found, Progress *progress);
+Status write_ramps(const Pad *pad, int axis, const bool has_flat_lane[2], Progress *progress);
+
+/* Reverses the byte order of the numbers at some positions of the result. */
+Status swap_bytes(const Pad *pad, int axis, Span positions, Progress *progress);
+
+/* The source elements that a statistic is taken over. */
+static inline Span statistic_span(const Axis *axis, int side)
+{
+    const ptrdiff_t count = smaller(axis->sides[side].stat_length, axis->length);
+    return side == BEFORE ? (Span){0, count} : (Span){axis->length - count, axis->length};
+}
+
+/* The ends of the stretch that odd reflection has filled after each of its rounds. */
+enum { MAX_ROUNDS = 64 };
+
+typedef struct {
+    int count;
+    Span filled[MAX_ROUNDS + 1]; /* entry 0 is the data */
+} Rounds;
+
+/* The rounds of one side's mode, as if the other side had it too. The length must exceed 1. */
+void plan_rounds(Rounds *rounds, const Axis *axis, int side);

@@ -1,0 +1,43 @@
+/* Everything that padext needs beyond C11. GCC and Clang, clang-cl included, provide it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if !defined(__GNUC__) && !defined(__clang__)
+#error "padext needs GCC or Clang for their vector extensions; on Windows use clang-cl or MinGW"
+#endif
+
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
+#define VECTOR_OF(bytes) __attribute__((vector_size(bytes)))
+#define UNALIGNED __attribute__((aligned(1), may_alias))
+#define PREFETCH(address) __builtin_prefetch(address)
+
+/* Out of range, a float becomes whatever integer the processor makes of it, as in NumPy. */
+#define PLATFORM_CAST __attribute__((no_sanitize("float-cast-overflow")))
+
+#ifdef __clang__
+#define COMPILER_NAME "clang " __clang_version__
+#define INDEPENDENT_ITERATIONS
+#define KEEP_ROLLED
+#else
+#define COMPILER_NAME "gcc " __VERSION__
+#define INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+/* GCC vectorises a short fixed loop reliably only if it has not unrolled it first. */
+#define KEEP_ROLLED _Pragma("GCC unroll 1")
+#endif
+
+#define JOIN_EXPANDED(a, b) a##_##b
+#define JOIN(a, b) JOIN_EXPANDED(a, b)
+
+static inline bool add_overflows(ptrdiff_t a, ptrdiff_t b, ptrdiff_t *sum)
+{
+    return __builtin_add_overflow(a, b, sum);
+}
+
+static inline bool multiply_overflows(ptrdiff_t a, ptrdiff_t b, ptrdiff_t *product)
+{
+    return __builtin_mul_overflow(a, b, product);
+}

@@ -1,0 +1,358 @@
+/* Strided copies of cells of any size: plain, repeated, reversed, stepped or transposed. */
+#include "move.h"
+#include "tier.h"
+
+enum {
+    CELLS_WORTH_A_MASK = 96, /* fewer cells are copied before a shuffle mask is built */
+    SHORT_LOOP = 8,
+    TRANSPOSE_STRIP = 32,
+};
+
+/* Runs a statement with `to` and `from` at the start of each inner loop. */
+#define FOR_EACH_ROW(nest, ...)                                                                    \
+    for (ptrdiff_t plane = 0; plane < (nest).outer.count; plane++) {                               \
+        for (ptrdiff_t row = 0; row < (nest).middle.count; row++) {                                \
+            char *to = dst + plane * (nest).outer.dst_stride + row * (nest).middle.dst_stride;     \
+            const char *from =                                                                     \
+                src + plane * (nest).outer.src_stride + row * (nest).middle.src_stride;            \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
+    }
+
+typedef enum { EXACTLY, UP_TO_TWICE, LONG } Fit;
+
+static ALWAYS_INLINE void move_cell(char *to, const char *from, ptrdiff_t cell, Fit fit,
+                                    ptrdiff_t chunk)
+{
+    if (fit == EXACTLY) {
+        move_chunk(to, from, chunk);
+    } else if (fit == UP_TO_TWICE) {
+        move_ends(to, from, cell, chunk);
+    } else {
+        move_long(to, from, cell);
+    }
+}
+
+static ALWAYS_INLINE void move_row(char *to, const char *from, Loop loop, ptrdiff_t cell, Fit fit,
+                                   ptrdiff_t chunk)
+{
+    ptrdiff_t i = 0;
+    if (fit != LONG && chunk <= 16) {
+        for (; i + 2 <= loop.count; i += 2) {
+            move_cell(to + i * loop.dst_stride, from + i * loop.src_stride, cell, fit, chunk);
+            move_cell(to + (i + 1) * loop.dst_stride, from + (i + 1) * loop.src_stride, cell, fit,
+                      chunk);
+        }
+    }
+    for (; i < loop.count; i++) {
+        move_cell(to + i * loop.dst_stride, from + i * loop.src_stride, cell, fit, chunk);
+    }
+}
+
+#define DEFINE_MOVER(name, fit, chunk)                                                             \
+    static NEVER_INLINE void name(char *dst, const char *src, const Nest *shared, ptrdiff_t cell)  \
+    {                                                                                              \
+        const Nest nest = *shared; /* a copy, which no store through `dst` can change */           \
+        FOR_EACH_ROW(nest, move_row(to, from, nest.inner, cell, fit, chunk))                       \
+    }
+
+DEFINE_MOVER(move_1, EXACTLY, 1)
+DEFINE_MOVER(move_2, EXACTLY, 2)
+DEFINE_MOVER(move_4, EXACTLY, 4)
+DEFINE_MOVER(move_8, EXACTLY, 8)
+DEFINE_MOVER(move_16, EXACTLY, 16)
+DEFINE_MOVER(move_under_4, UP_TO_TWICE, 2)
+DEFINE_MOVER(move_under_8, UP_TO_TWICE, 4)
+DEFINE_MOVER(move_under_16, UP_TO_TWICE, 8)
+DEFINE_MOVER(move_up_to_32, UP_TO_TWICE, 16)
+DEFINE_MOVER(move_up_to_64, UP_TO_TWICE, 32)
+DEFINE_MOVER(move_any, LONG, 0)
+
+static Copy *mover_for(ptrdiff_t cell)
+{
+    static Copy *const small[] = {
+        NULL,          move_1,        move_2,        move_under_4,  move_4,        move_under_8,
+        move_under_8,  move_under_8,  move_8,        move_under_16, move_under_16, move_under_16,
+        move_under_16, move_under_16, move_under_16, move_under_16, move_16,
+    };
+    if (cell <= 16) {
+        return small[cell];
+    }
+    return cell <= 32 ? move_up_to_32 : cell <= 64 ? move_up_to_64 : move_any;
+}
+
+static ptrdiff_t cell_count(const Nest *nest)
+{
+    return nest->outer.count * nest->middle.count * nest->inner.count;
+}
+
+/* ---- One cell, repeated ---- */
+
+static ALWAYS_INLINE Bytes broadcast(const char *from, ptrdiff_t cell)
+{
+#define BROADCAST_AS(Word)                                                                         \
+    if (cell == sizeof(Word)) {                                                                    \
+        typedef Word Words VECTOR_OF(VECTOR_BYTES);                                                \
+        Word word;                                                                                 \
+        memcpy(&word, from, sizeof word);                                                          \
+        return (Bytes)((Words){0} + word);                                                         \
+    }
+    BROADCAST_AS(uint8_t)
+    BROADCAST_AS(uint16_t)
+    BROADCAST_AS(uint32_t)
+    BROADCAST_AS(uint64_t)
+#undef BROADCAST_AS
+    return (Bytes){0};
+}
+
+static ALWAYS_INLINE void fill_ends(char *to, Bytes pattern, ptrdiff_t size, size_t chunk)
+{
+    memcpy(to, &pattern, chunk);
+    memcpy(to + size - chunk, &pattern, chunk);
+}
+
+static ALWAYS_INLINE void fill_long(char *to, Bytes pattern, ptrdiff_t size, ptrdiff_t cell)
+{
+    store_bytes(to, pattern);
+    /* Align the stores as far as the pattern's phase allows. */
+    ptrdiff_t i = VECTOR_BYTES - (ptrdiff_t)((uintptr_t)to % VECTOR_BYTES) / cell * cell;
+    for (; i + VECTOR_BYTES < size - VECTOR_BYTES; i += 2 * (ptrdiff_t)VECTOR_BYTES) {
+        store_bytes(to + i, pattern);
+        store_bytes(to + i + VECTOR_BYTES, pattern);
+    }
+    store_bytes(to + smaller(i, size - VECTOR_BYTES), pattern);
+    store_bytes(to + size - VECTOR_BYTES, pattern);
+}
+
+/* `cell` divides the vector, and a row has at least 4 bytes. */
+static ALWAYS_INLINE void repeat_words(char *dst, const char *src, const Nest nest, ptrdiff_t cell)
+{
+    const ptrdiff_t size = nest.inner.count * cell;
+    if (size > 32) {
+        FOR_EACH_ROW(nest, fill_long(to, broadcast(from, cell), size, cell))
+    } else if (size > 16) {
+        FOR_EACH_ROW(nest, fill_ends(to, broadcast(from, cell), size, 16))
+    } else if (size > 8) {
+        FOR_EACH_ROW(nest, fill_ends(to, broadcast(from, cell), size, 8))
+    } else {
+        FOR_EACH_ROW(nest, fill_ends(to, broadcast(from, cell), size, 4))
+    }
+}
+
+/* Picks a cell's bytes round and round from `phase`, out of its first and last `half` bytes. */
+static Bytes16 cyclic_pick(ptrdiff_t cell, ptrdiff_t half, ptrdiff_t phase)
+{
+    uint8_t pick[16];
+    for (int i = 0; i < 16; i++) {
+        pick[i] = (uint8_t)(phase < half ? phase : 8 + phase - (cell - half));
+        phase = phase + 1 < cell ? phase + 1 : 0;
+    }
+    return load16(pick);
+}
+
+/* `cell` is from `half` to twice that, and a row has at least 16 bytes. */
+static ALWAYS_INLINE void repeat_by_shuffle(char *dst, const char *src, const Nest nest,
+                                            ptrdiff_t cell, ptrdiff_t half)
+{
+    typedef uint64_t Halves VECTOR_OF(16);
+    const ptrdiff_t last = nest.inner.count * cell - 16;
+    const ptrdiff_t advance = 16 / cell * cell;
+    const Bytes16 pick = cyclic_pick(cell, half, 0);
+    const Bytes16 last_pick = cyclic_pick(cell, half, last % cell);
+    FOR_EACH_ROW(nest, {
+        uint64_t head = 0;
+        uint64_t tail = 0;
+        memcpy(&head, from, (size_t)half);
+        memcpy(&tail, from + cell - half, (size_t)half);
+        const Bytes16 both = (Bytes16)(Halves){head, tail};
+        const Bytes16 pattern = shuffle16(both, pick);
+        for (ptrdiff_t i = 0; i < last; i += advance) {
+            store16(to + i, pattern);
+        }
+        store16(to + last, shuffle16(both, last_pick));
+    })
+}
+
+static NEVER_INLINE bool repeat(char *dst, const char *src, const Nest *nest, ptrdiff_t cell)
+{
+    const ptrdiff_t size = nest->inner.count * cell;
+    if (size < 4) {
+        return false;
+    }
+    if (cell == 1) {
+        repeat_words(dst, src, *nest, 1);
+    } else if (cell == 2) {
+        repeat_words(dst, src, *nest, 2);
+    } else if (cell == 4) {
+        repeat_words(dst, src, *nest, 4);
+    } else if (cell == 8) {
+        repeat_words(dst, src, *nest, 8);
+    } else if (!HAS_SHUFFLE || size < 16 || cell_count(nest) < CELLS_WORTH_A_MASK) {
+        return false;
+    } else if (cell < 4) {
+        repeat_by_shuffle(dst, src, *nest, cell, 2);
+    } else if (cell < 8) {
+        repeat_by_shuffle(dst, src, *nest, cell, 4);
+    } else {
+        repeat_by_shuffle(dst, src, *nest, cell, 8);
+    }
+    return true;
+}
+
+/* ---- Several cells for each shuffle: reversed, stepped or dilated rows ---- */
+
+static ALWAYS_INLINE void shuffle_row(char *to, const char *from, Loop steps, Bytes16 pick,
+                                      Bytes16 fill)
+{
+    ptrdiff_t i = 0;
+    for (; i + 2 <= steps.count; i += 2) {
+        const Bytes16 first = load16(from + i * steps.src_stride);
+        const Bytes16 second = load16(from + (i + 1) * steps.src_stride);
+        store16(to + i * steps.dst_stride, shuffle16(first, pick) | fill);
+        store16(to + (i + 1) * steps.dst_stride, shuffle16(second, pick) | fill);
+    }
+    if (i < steps.count) {
+        const Bytes16 last = load16(from + i * steps.src_stride);
+        store16(to + i * steps.dst_stride, shuffle16(last, pick) | fill);
+    }
+}
+
+/* Loads and stores stay between a row's first and last cell, so the last few cells are left. */
+ptrdiff_t TIERED(dilate)(char *dst, const char *src, const Nest *shared, ptrdiff_t cell,
+                         const char *value, ptrdiff_t itemsize)
+{
+    const Nest nest = *shared;
+    const ptrdiff_t pitch = nest.inner.dst_stride;
+    const ptrdiff_t step = nest.inner.src_stride;
+    if (!HAS_SHUFFLE || pitch > 16 || magnitude(step) > 16 || step == 0 ||
+        cell_count(&nest) < CELLS_WORTH_A_MASK) {
+        return 0;
+    }
+    const ptrdiff_t per_shuffle = smaller(16 / pitch, (16 - cell) / magnitude(step) + 1);
+    const ptrdiff_t spanned = divide_up(16 - cell, smaller(pitch, magnitude(step))) + 1;
+    if (nest.inner.count < spanned) {
+        return 0;
+    }
+    const ptrdiff_t lead = step < 0 ? 16 - cell : 0;
+    uint8_t pick[16] = {0};
+    uint8_t fill[16] = {0};
+    for (ptrdiff_t i = 0; i < per_shuffle; i++) {
+        for (ptrdiff_t byte = 0; byte < pitch; byte++) {
+            const bool is_gap = byte >= cell;
+            pick[i * pitch + byte] = is_gap ? PICK_NOTHING : (uint8_t)(lead + i * step + byte);
+            fill[i * pitch + byte] = is_gap ? (uint8_t)value[byte % itemsize] : 0;
+        }
+    }
+    const Loop steps = {(nest.inner.count - spanned) / per_shuffle + 1, per_shuffle * pitch,
+                        per_shuffle * step};
+    const Bytes16 picks = load16(pick);
+    const Bytes16 fills = load16(fill);
+    FOR_EACH_ROW(nest, shuffle_row(to, from - lead, steps, picks, fills))
+    return steps.count * per_shuffle;
+}
+
+/* ---- Choosing among them ---- */
+
+/* Absorbs into the cell each inner loop that is contiguous on both sides or runs once. */
+static ALWAYS_INLINE Nest grow_cell(const Nest *shared, ptrdiff_t *cell)
+{
+    Nest nest = *shared;
+    for (int i = 0; i < 3; i++) {
+        const Loop inner = nest.inner;
+        if (inner.count != 1 && (inner.dst_stride != *cell || inner.src_stride != *cell)) {
+            break;
+        }
+        *cell *= inner.count;
+        nest = (Nest){ONCE, nest.outer, nest.middle};
+    }
+    return nest;
+}
+
+static void swap_loops(Loop *a, Loop *b)
+{
+    const Loop first = *a;
+    *a = *b;
+    *b = first;
+}
+
+static bool shares_cache_lines(Loop loop)
+{
+    return loop.count > 1 && magnitude(loop.src_stride) < CACHE_LINE;
+}
+
+/* A narrow strip at a time, so that each cache line of the source is used up while it is held. */
+static NEVER_INLINE void transpose(char *dst, const char *src, const Nest *nest, ptrdiff_t cell)
+{
+    const Loop whole = nest->inner;
+    Nest strip = *nest;
+    for (ptrdiff_t i = 0; i < whole.count; i += TRANSPOSE_STRIP) {
+        strip.inner.count = smaller(TRANSPOSE_STRIP, whole.count - i);
+        mover_for(cell)(dst + i * whole.dst_stride, src + i * whole.src_stride, &strip, cell);
+    }
+}
+
+void TIERED(copy)(char *dst, const char *src, const Nest *shared, ptrdiff_t cell)
+{
+    Nest nest = grow_cell(shared, &cell);
+    if (nest.inner.dst_stride == cell && cell < 16) {
+        if (nest.inner.src_stride == 0) {
+            if (repeat(dst, src, &nest, cell)) {
+                return;
+            }
+        } else if (nest.inner.count * cell >= 16 && magnitude(nest.inner.src_stride) + cell <= 16) {
+            const ptrdiff_t done = TIERED(dilate)(dst, src, &nest, cell, "", 1);
+            nest.inner.count -= done;
+            if (nest.inner.count == 0) {
+                return;
+            }
+            dst += done * cell;
+            src += done * nest.inner.src_stride;
+        }
+    }
+    if (nest.inner.count < SHORT_LOOP) {
+        /* Loop overhead would dominate: go down the columns instead. */
+        if (nest.middle.count > nest.inner.count) {
+            swap_loops(&nest.middle, &nest.inner);
+        }
+        if (nest.inner.count < SHORT_LOOP && nest.outer.count > nest.inner.count) {
+            swap_loops(&nest.outer, &nest.inner);
+        }
+    } else if (nest.inner.count > TRANSPOSE_STRIP && !shares_cache_lines(nest.inner) &&
+               cell < CACHE_LINE &&
+               (shares_cache_lines(nest.middle) || shares_cache_lines(nest.outer))) {
+        transpose(dst, src, &nest, cell);
+        return;
+    }
+    mover_for(cell)(dst, src, &nest, cell);
+}
+
+/* Only whole cache lines are streamed: a partial one would cost a trip to memory of its own. */
+static void stream_cell(char *to, const char *from, ptrdiff_t cell)
+{
+    ptrdiff_t i = (ptrdiff_t)(-(uintptr_t)to % CACHE_LINE);
+    memcpy(to, from, (size_t)i);
+    for (; i + CACHE_LINE <= cell; i += CACHE_LINE) {
+        for (ptrdiff_t byte = 0; byte < CACHE_LINE; byte += VECTOR_BYTES) {
+            stream_bytes(to + i + byte, load_bytes(from + i + byte));
+        }
+    }
+    memcpy(to + i, from + i, (size_t)(cell - i));
+}
+
+void TIERED(copy_streaming)(char *dst, const char *src, const Nest *shared, ptrdiff_t cell)
+{
+    const Nest nest = grow_cell(shared, &cell);
+    if (cell < SHORTEST_STREAMED_CELL) {
+        TIERED(copy)(dst, src, &nest, cell);
+        return;
+    }
+    FOR_EACH_ROW(
+        nest, for (ptrdiff_t i = 0; i < nest.inner.count; i++) {
+            stream_cell(to + i * nest.inner.dst_stride, from + i * nest.inner.src_stride, cell);
+        })
+}
+
+void TIERED(finish_streaming)(void)
+{
+    stream_fence();
+}

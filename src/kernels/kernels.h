@@ -1,0 +1,159 @@
+/* The inner loops, as one table of functions for each SIMD tier. No pointer need be aligned. */
+#pragma once
+
+#include "progress.h"
+#include "sizes.h"
+
+/* ---- Moving bytes ---- */
+
+typedef struct {
+    ptrdiff_t count;
+    ptrdiff_t dst_stride;
+    ptrdiff_t src_stride;
+} Loop;
+
+#define ONCE ((Loop){1, 0, 0})
+
+typedef struct {
+    Loop outer, middle, inner;
+} Nest;
+
+/* Copies `cell` bytes at each point of the nest, in any order. A source stride of 0 fills. */
+typedef void Copy(char *dst, const char *src, const Nest *nest, ptrdiff_t cell);
+
+/* Copies the leading cells of each inner loop, and fills the gap after each with `value`.
+   Returns how many cells that was, which may be none. */
+typedef ptrdiff_t Dilate(char *dst, const char *src, const Nest *nest, ptrdiff_t cell,
+                         const char *value, ptrdiff_t itemsize);
+
+enum { SHORTEST_STREAMED_CELL = 1024 };
+
+enum { SHUFFLE_BYTES = 16, MAX_SHUFFLES = 40, PICK_NOTHING = 0x80 };
+
+/* dst[to + i] = src[from + pick[i]] | fill[i] */
+typedef struct {
+    uint8_t pick[SHUFFLE_BYTES];
+    uint8_t fill[SHUFFLE_BYTES];
+    ptrdiff_t from, to;
+} Shuffle;
+
+/* How to write one row: the shuffles in order, then a plain copy of the body. */
+typedef struct {
+    int count;
+    ptrdiff_t body_from, body_to;
+    ptrdiff_t body_bytes; /* 0, or at least SHUFFLE_BYTES */
+    Shuffle shuffles[MAX_SHUFFLES];
+} RowProgram;
+
+typedef void RunProgram(char *dst, const char *src, const Loop *planes, const Loop *rows,
+                        const RowProgram *program);
+
+/* ---- Arithmetic, in native byte order ---- */
+
+typedef enum {
+    NUMBER_BOOL,
+    NUMBER_INT8,
+    NUMBER_UINT8,
+    NUMBER_INT16,
+    NUMBER_UINT16,
+    NUMBER_INT32,
+    NUMBER_UINT32,
+    NUMBER_INT64,
+    NUMBER_UINT64,
+    NUMBER_FLOAT16,
+    NUMBER_FLOAT32,
+    NUMBER_FLOAT64,
+    NUMBER_LONGDOUBLE,
+    NUMBER_COMPLEX64,
+    NUMBER_COMPLEX128,
+    NUMBER_CLONGDOUBLE,
+    NUMBER_COUNT,
+    NOT_A_NUMBER = NUMBER_COUNT,
+} Number;
+
+/* A lane is a line of elements along the axis being padded. A tile is groups of lanes. */
+typedef struct {
+    Loop groups, lanes, along;
+} Tile;
+
+/* One element from each lane of a tile fits in TILE_BYTES. */
+enum { MAX_TILE_LANES = 2048, TILE_BYTES = 8192 };
+
+typedef enum { SUM_SEQUENTIAL, SUM_PAIRWISE, SUM_PAIRWISE_BUFFERED } SumOrder;
+
+typedef struct {
+    Tile tile; /* only the source strides count */
+    SumOrder order;
+    char *scratch; /* for the median: median_scratch_bytes() */
+    Progress *progress;
+} Reduction;
+
+/* Writes one element for each lane, densely, group after group. */
+typedef void Reduce(char *results, const char *src, const Reduction *reduction);
+
+enum { MAX_VECTOR_BYTES = 32, LONGEST_LANE_IN_BUNDLE = 1 << 14 };
+
+/* Short lanes are selected from in bundles as wide as a vector, long ones one at a time. */
+static inline ptrdiff_t median_scratch_bytes(ptrdiff_t length, ptrdiff_t itemsize)
+{
+    ptrdiff_t in_bundle = smaller(length, LONGEST_LANE_IN_BUNDLE) * MAX_VECTOR_BYTES;
+    ptrdiff_t alone =
+        saturating_product(length / MAX_VECTOR_BYTES + 1, itemsize * MAX_VECTOR_BYTES);
+    return larger(in_bundle, alone);
+}
+
+/* The element that each lane of a tile is mirrored about. */
+typedef struct {
+    const char *data;
+    ptrdiff_t group_stride, lane_stride;
+} Edges;
+
+/* dst = 2 * edge - src. `dst` may be `src`. */
+typedef void Mirror(char *dst, const char *src, const Edges *edges, const Tile *tile);
+
+typedef enum {
+    PRECISION_HALF,
+    PRECISION_SINGLE,
+    PRECISION_DOUBLE,
+    PRECISION_EXTENDED,
+    PRECISION_COUNT,
+} Precision;
+
+/* Element i of a ramp, from the outside, is factor(i) * slope + end. */
+typedef struct {
+    const char *end; /* in the ramp's precision; complex if the elements are */
+    ptrdiff_t width;
+    bool divide_factors; /* whether the width divides the factors, or else the slopes */
+} Ramp;
+
+/* Slopes and factors are dense arrays of terms, of a type that only these kernels know. */
+typedef struct {
+    ptrdiff_t term_size;
+    /* Returns whether any slope is zero. */
+    bool (*slopes)(void *slopes, const char *edges, ptrdiff_t count, const Ramp *ramp);
+    void (*factors)(void *factors, ptrdiff_t first, ptrdiff_t step, ptrdiff_t count,
+                    const Ramp *ramp);
+    /* dst[r][c] = rows[r] * columns[c] + end */
+    void (*products)(char *dst, ptrdiff_t row_stride, const void *rows, ptrdiff_t row_count,
+                     const void *columns, ptrdiff_t column_count, const Ramp *ramp);
+} RampKernels;
+
+/* ---- The table ---- */
+
+typedef struct {
+    const char *tier;
+    Copy *copy;
+    Copy *copy_streaming; /* bypasses the cache; call finish_streaming afterwards */
+    void (*finish_streaming)(void);
+    Dilate *dilate;
+    RunProgram *run_program; /* NULL in a tier that cannot shuffle bytes */
+    /* The rest are indexed by Number. */
+    Reduce *const *maximum;
+    Reduce *const *minimum;
+    Reduce *const *mean;
+    Reduce *const *median;
+    Mirror *const *mirror;
+    const RampKernels *const *ramp; /* then by Precision */
+} Kernels;
+
+extern const Kernels kernels_baseline, kernels_avx2, kernels_neon;

@@ -1,0 +1,11 @@
+/* Linear ramps, in each precision that NumPy's promotion can pair with each type. */
+#include "number.h"
+
+#include <math.h>
+
+#define FLOOR(x) _Generic(x, float: floorf, double: floor, long double: floorl)(x)
+
+#define TEMPLATE "ramp_precisions.inc"
+#include "each_number.inc"
+
+const RampKernels *const TIERED(ramp)[NUMBER_COUNT] = BY_NUMBER(ramps);

@@ -1,0 +1,20 @@
+#include "tier.h"
+#include "vector.h"
+
+#define QUOTE_EXPANDED(name) #name
+#define QUOTE(name) QUOTE_EXPANDED(name)
+
+const Kernels TIERED(kernels) = {
+    .tier = QUOTE(TIER),
+    .copy = TIERED(copy),
+    .copy_streaming = TIERED(copy_streaming),
+    .finish_streaming = TIERED(finish_streaming),
+    .dilate = TIERED(dilate),
+    .run_program = HAS_SHUFFLE ? TIERED(run_program) : NULL,
+    .maximum = TIERED(maximum),
+    .minimum = TIERED(minimum),
+    .mean = TIERED(mean),
+    .median = TIERED(median),
+    .mirror = TIERED(mirror),
+    .ramp = TIERED(ramp),
+};

@@ -1,0 +1,151 @@
+#include "arrays.h"
+
+#include "generic.h"
+
+PyArrayObject *new_array(PyArray_Descr *dtype, int ndim, const npy_intp *shape, bool is_fortran)
+{
+    Py_INCREF(dtype);
+    if (owns_references(dtype)) {
+        return (PyArrayObject *)PyArray_Empty(ndim, shape, dtype, is_fortran);
+    }
+    return (PyArrayObject *)PyArray_NewFromDescr(&PyArray_Type, dtype, ndim, shape, NULL, NULL,
+                                                 is_fortran, NULL);
+}
+
+PyArrayObject *view_of(PyArrayObject *base, int ndim, const npy_intp *shape,
+                       const npy_intp *strides, char *data)
+{
+    PyArray_Descr *dtype = (PyArray_Descr *)Py_NewRef(PyArray_DESCR(base));
+    PyArrayObject *view =
+        (PyArrayObject *)PyArray_NewFromDescr(&PyArray_Type, dtype, ndim, shape, strides, data,
+                                              PyArray_FLAGS(base) & NPY_ARRAY_WRITEABLE, NULL);
+    if (view && PyArray_SetBaseObject(view, Py_NewRef(base)) < 0) {
+        Py_CLEAR(view);
+    }
+    return view;
+}
+
+/* Whether each axis steps clear of all that the axes with smaller strides span. */
+static bool is_nested(PyArrayObject *array)
+{
+    const npy_intp *shape = PyArray_DIMS(array);
+    const npy_intp *strides = PyArray_STRIDES(array);
+    for (int i = 0; i < PyArray_NDIM(array); i++) {
+        ptrdiff_t spanned = PyArray_ITEMSIZE(array);
+        for (int j = 0; j < PyArray_NDIM(array); j++) {
+            if (j != i && magnitude(strides[j]) <= magnitude(strides[i])) {
+                spanned += (shape[j] - 1) * magnitude(strides[j]);
+            }
+        }
+        if (shape[i] > 1 && magnitude(strides[i]) < spanned) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static int overlaps_itself(PyArrayObject *array)
+{
+    if (is_contiguous(array) || is_nested(array)) {
+        return 0;
+    }
+    PyObject *answer = call_python("padext._overlap", "overlaps_itself", "(O)", array);
+    const int overlaps = answer ? PyObject_IsTrue(answer) : -1;
+    Py_XDECREF(answer);
+    return overlaps;
+}
+
+static int check_is_array(PyObject *object, const char *argument)
+{
+    if (!PyArray_Check(object)) {
+        PyErr_Format(PyExc_TypeError, "%s must be a numpy.ndarray, got %s", argument,
+                     Py_TYPE(object)->tp_name);
+        return -1;
+    }
+    return 0;
+}
+
+int check_writable(PyObject *object, const char *argument)
+{
+    if (check_is_array(object, argument) < 0) {
+        return -1;
+    }
+    PyArrayObject *array = (PyArrayObject *)object;
+    if (!PyArray_ISWRITEABLE(array)) {
+        PyErr_Format(PyExc_ValueError, "%s must be writeable, but is read-only", argument);
+        return -1;
+    }
+    const int overlaps = overlaps_itself(array);
+    if (overlaps > 0) {
+        PyObject *strides = PyArray_IntTupleFromIntp(PyArray_NDIM(array), PyArray_STRIDES(array));
+        if (strides) {
+            PyErr_Format(PyExc_ValueError, "%s must not overlap itself, but has strides %R",
+                         argument, strides);
+            Py_DECREF(strides);
+        }
+    }
+    return overlaps == 0 ? 0 : -1;
+}
+
+static int refuse_shape(PyArrayObject *out, int ndim, const npy_intp *shape)
+{
+    PyObject *expected = PyArray_IntTupleFromIntp(ndim, shape);
+    PyObject *given =
+        expected ? PyArray_IntTupleFromIntp(PyArray_NDIM(out), PyArray_DIMS(out)) : NULL;
+    if (given) {
+        PyErr_Format(PyExc_ValueError, "out must have shape %R, got %R", expected, given);
+    }
+    Py_XDECREF(expected);
+    Py_XDECREF(given);
+    return -1;
+}
+
+int check_out(PyObject *out, PyArray_Descr *dtype, int ndim, const npy_intp *shape)
+{
+    /* This may run Python code, so it goes before anything that such code could change. */
+    if (check_writable(out, "out") < 0) {
+        return -1;
+    }
+    PyArrayObject *array = (PyArrayObject *)out;
+    if (PyArray_DESCR(array) != dtype && !PyArray_EquivTypes(PyArray_DESCR(array), dtype)) {
+        PyErr_Format(PyExc_TypeError, "out must have dtype %S, got %S", dtype,
+                     PyArray_DESCR(array));
+        return -1;
+    }
+    bool matches = PyArray_NDIM(array) == ndim;
+    for (int i = 0; i < ndim && matches; i++) {
+        matches = PyArray_DIM(array, i) == shape[i];
+    }
+    return matches ? 0 : refuse_shape(array, ndim, shape);
+}
+
+typedef struct {
+    uintptr_t low, high;
+} Bounds;
+
+static Bounds bounds_of(PyArrayObject *array)
+{
+    const uintptr_t data = (uintptr_t)PyArray_BYTES(array);
+    Bounds bounds = {data, data + (uintptr_t)PyArray_ITEMSIZE(array)};
+    for (int i = 0; i < PyArray_NDIM(array); i++) {
+        if (PyArray_DIM(array, i) == 0) {
+            return (Bounds){0, 0};
+        }
+        const ptrdiff_t reach = (PyArray_DIM(array, i) - 1) * PyArray_STRIDE(array, i);
+        *(reach < 0 ? &bounds.low : &bounds.high) += (uintptr_t)reach;
+    }
+    return bounds;
+}
+
+bool may_overlap(PyArrayObject *a, PyArrayObject *b)
+{
+    const Bounds first = bounds_of(a);
+    const Bounds second = bounds_of(b);
+    return first.low < second.high && second.low < first.high;
+}
+
+bool may_hold(PyArrayObject *array, const char *address)
+{
+    const Bounds bounds = bounds_of(array);
+    return bounds.low <= (uintptr_t)address && (uintptr_t)address < bounds.high;
+}

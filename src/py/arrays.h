@@ -1,0 +1,26 @@
+/* Making results, and checking the arrays that a caller wants written. */
+#pragma once
+
+#include "module.h"
+
+/* As np.empty. */
+PyArrayObject *new_array(PyArray_Descr *dtype, int ndim, const npy_intp *shape, bool is_fortran);
+
+/* A plain ndarray on the memory of `base`, with its dtype. */
+PyArrayObject *view_of(PyArrayObject *base, int ndim, const npy_intp *shape,
+                       const npy_intp *strides, char *data);
+
+/* Requires an ndarray that is writeable, and in which no two elements share memory. */
+int check_writable(PyObject *object, const char *argument);
+
+/* The same, and exactly this shape and dtype. */
+int check_out(PyObject *out, PyArray_Descr *dtype, int ndim, const npy_intp *shape);
+
+/* By their bounds alone. */
+bool may_overlap(PyArrayObject *a, PyArrayObject *b);
+bool may_hold(PyArrayObject *array, const char *address);
+
+static inline bool is_contiguous(PyArrayObject *array)
+{
+    return PyArray_FLAGS(array) & (NPY_ARRAY_C_CONTIGUOUS | NPY_ARRAY_F_CONTIGUOUS);
+}

@@ -1,0 +1,187 @@
+#include "deliver.h"
+
+#include "arrays.h"
+#include "execution.h"
+#include "generic.h"
+#include "references.h"
+
+enum {
+    /* From here on, zeroed memory is likely to come as untouched pages, which cost nothing yet. */
+    SMALLEST_LAZY_ZEROS = 4 << 20,
+    /* Below this, a second array is the quickest way to work in place. */
+    SMALLEST_SHIFT = 2048,
+};
+
+void aim_at(Pad *pad, PyArrayObject *result)
+{
+    const npy_intp *strides = PyArray_STRIDES(result) + PyArray_NDIM(result) - pad->ndim;
+    pad->dst = PyArray_BYTES(result);
+    for (int i = 0; i < pad->ndim; i++) {
+        pad->axes[i].dst_stride = strides[i];
+    }
+}
+
+ptrdiff_t work_of(const Request *request)
+{
+    enum { COMPUTING_COST = 8 };
+    const Pad *pad = &request->pad;
+    if (!computes(request)) {
+        return result_bytes(pad);
+    }
+    ptrdiff_t work = COMPUTING_COST * pad->itemsize;
+    for (int i = 0; i < pad->ndim; i++) {
+        work = saturating_product(work, larger(pad->axes[i].length, pad->axes[i].extent));
+    }
+    return work;
+}
+
+int write_result(Request *request, Status (*run)(Pad *, Progress *), PyArrayObject *source,
+                 PyArrayObject *result)
+{
+    Pad *pad = &request->pad;
+    aim_at(pad, result);
+    Execution execution;
+    ReferenceMover references = {
+        {move_references}, source, result, request->constants, &execution.progress};
+    pad->mover = owns_references(request->dtype) ? &references.mover : NULL;
+    begin_execution(&execution, pad->mover ? 0 : work_of(request), computes(request));
+    const Status status = run(pad, &execution.progress);
+    pad->mover = NULL;
+    return end_execution(&execution, status, request->call->signature->function);
+}
+
+int copy_array(const Call *call, PyArrayObject *dst, PyArrayObject *src)
+{
+    Request request;
+    request_start_from(&request, call, src);
+    request.pad.is_reused = true;
+    const int status = write_result(&request, run_pad, src, dst);
+    request_release(&request);
+    return status;
+}
+
+static bool is_zero(const char *value, ptrdiff_t size)
+{
+    return value[0] == 0 && memcmp(value, value + 1, (size_t)size - 1) == 0;
+}
+
+static bool is_mostly_zeros(const Request *request)
+{
+    const Pad *pad = &request->pad;
+    if (request->modes != mode_bit(MODE_CONSTANT) || result_bytes(pad) < SMALLEST_LAZY_ZEROS ||
+        owns_references(request->dtype)) {
+        return false;
+    }
+    ptrdiff_t data = pad->itemsize;
+    for (int i = 0; i < pad->ndim; i++) {
+        const Axis *axis = &pad->axes[i];
+        if (axis->spacing > 1 || !is_zero(axis->sides[BEFORE].value, pad->itemsize) ||
+            !is_zero(axis->sides[AFTER].value, pad->itemsize)) {
+            return false;
+        }
+        data *= span_length(kept_span(axis));
+    }
+    return data <= result_bytes(pad) / 2;
+}
+
+static PyArrayObject *write_new(Request *request, PyArrayObject *source, const npy_intp *shape,
+                                bool is_fortran)
+{
+    Pad *pad = &request->pad;
+    PyArrayObject *result;
+    if (is_mostly_zeros(request)) {
+        result = (PyArrayObject *)PyArray_Zeros(
+            pad->ndim, shape, (PyArray_Descr *)Py_NewRef(request->dtype), is_fortran);
+        for (int i = 0; i < pad->ndim; i++) {
+            pad->axes[i].sides[BEFORE].mode = pad->axes[i].sides[AFTER].mode = MODE_EMPTY;
+        }
+    } else {
+        result = new_array(request->dtype, pad->ndim, shape, is_fortran);
+    }
+    if (result && write_result(request, run_pad, source, result) < 0) {
+        Py_CLEAR(result);
+    }
+    return result;
+}
+
+static bool is_shift(const Request *request, PyArrayObject *out)
+{
+    const Pad *pad = &request->pad;
+    if (pad->src != PyArray_BYTES(out) || !is_contiguous(out) || owns_references(request->dtype) ||
+        result_bytes(pad) < SMALLEST_SHIFT) {
+        return false;
+    }
+    for (int i = 0; i < pad->ndim; i++) {
+        const Axis *axis = &pad->axes[i];
+        if (axis->extent != axis->length || axis->spacing > 1 ||
+            (axis->length > 1 && axis->src_stride != PyArray_STRIDE(out, i))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static int write_out(Request *request, PyArrayObject *source, PyArrayObject *out)
+{
+    if (!may_overlap(source, out)) {
+        request->pad.is_reused = true;
+        return write_result(request, run_pad, source, out);
+    }
+    if (is_shift(request, out)) {
+        return write_result(request, run_shift, source, out);
+    }
+    PyArrayObject *apart = write_new(request, source, PyArray_DIMS(out), PyArray_ISFORTRAN(out));
+    int status =
+        apart ? check_out((PyObject *)out, request->dtype, request->pad.ndim, PyArray_DIMS(apart))
+              : -1;
+    if (status == 0) {
+        status = copy_array(request->call, out, apart);
+    }
+    Py_XDECREF(apart);
+    return status;
+}
+
+static PyObject *deliver_as(Request *request, PyArrayObject *source, PyObject *out, bool is_fortran)
+{
+    npy_intp shape[MAX_AXES];
+    for (int i = 0; i < request->pad.ndim; i++) {
+        shape[i] = request->pad.axes[i].extent;
+    }
+    if (!out) {
+        return (PyObject *)write_new(request, source, shape, is_fortran);
+    }
+    if (check_out(out, request->dtype, request->pad.ndim, shape) < 0 ||
+        write_out(request, source, (PyArrayObject *)out) < 0) {
+        return NULL;
+    }
+    return Py_NewRef(out);
+}
+
+/* The generic path pads, and the core cuts the window out of that. */
+static NEVER_INLINE PyObject *deliver_generically(const Request *request, PyArrayObject *source,
+                                                  PyObject *out)
+{
+    PyArrayObject *padded = pad_generically(request, source, request->call->signature->count);
+    if (!padded) {
+        return NULL;
+    }
+    Request cut;
+    request_start_from(&cut, request->call, padded);
+    for (int i = 0; i < cut.pad.ndim; i++) {
+        const Axis *axis = &request->pad.axes[i];
+        cut.pad.axes[i].first = axis->first + axis->sides[BEFORE].width;
+        cut.pad.axes[i].extent = axis->extent;
+    }
+    PyObject *result = deliver_as(&cut, padded, out, PyArray_ISFORTRAN(source));
+    request_release(&cut);
+    Py_DECREF(padded);
+    return result;
+}
+
+PyObject *deliver(Request *request, PyArrayObject *source, PyObject *out)
+{
+    if (request->is_generic) {
+        return deliver_generically(request, source, out);
+    }
+    return deliver_as(request, source, out, PyArray_ISFORTRAN(source));
+}
