@@ -126,4 +126,5 @@ def _option(
 def _constant(values: Any, dtype: np.dtype[Any], ndim: int, axis: int, end: int) -> NDArray[Any]:
     """One side's constant as a one-element array, converted by `padext.pad` itself."""
     nothing = np.empty([int(other != axis) for other in range(ndim)], dtype)
-    return padext.pad(nothing, {axis: (1 - end, end)}, constant_values=values)
+    value: NDArray[Any] = padext.pad(nothing, {axis: (1 - end, end)}, constant_values=values)
+    return value

@@ -1,7 +1,5 @@
 """Borders that repeat a constant or the array's own elements. Blocks come nearest first."""
 
-from typing import Any
-
 import numpy as np
 
 import padext
@@ -87,5 +85,6 @@ def _constant(*, value: Chunk, to: tuple[int, ...]) -> Chunk:
 def _odd(piece: Chunk, edge: Chunk, *, axis: int, before: bool) -> Chunk:
     source = concatenate([edge, piece] if before else [piece, edge], axis)
     length = source.shape[axis]
-    widths: Any = {axis: (length - 1, -length) if before else (-length, length - 1)}
-    return padext.pad(source, widths, "reflect", reflect_type="odd", crop=True)
+    widths = {axis: (length - 1, -length) if before else (-length, length - 1)}
+    mirrored: Chunk = padext.pad(source, widths, "reflect", reflect_type="odd", crop=True)
+    return mirrored

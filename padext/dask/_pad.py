@@ -1,5 +1,8 @@
 """Pads a grid of blocks one axis after another, and wraps the result as a Dask array."""
 
+# Dask is only partly annotated.
+# mypy: allow-untyped-calls
+
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +11,6 @@ import dask.array as da
 import numpy as np
 from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
-from dask.task_spec import Alias
 from numpy.typing import NDArray
 
 from padext.dask._arguments import STATISTICS, Mode, Side, parse_sides
@@ -55,11 +57,12 @@ def pad(array: Any, pad_width: Any, mode: Mode = "constant", **kwargs: Any) -> d
     name = f"pad-{graph.token}"
     tasks: dict[Any, Any] = graph.tasks
     for index, block in np.ndenumerate(grid):
-        tasks[(name, *index)] = Alias((name, *index), block.key)
+        tasks[(name, *index)] = block.key  # an alias
     chunks = tuple(
         tuple(block.shape[axis] for block in _columns(grid, axis)[0]) for axis in range(grid.ndim)
     )
-    layers = HighLevelGraph.from_collections(name, tasks, dependencies=[source])
+    inputs: list[Any] = [source]
+    layers = HighLevelGraph.from_collections(name, tasks, inputs)
     return da.Array(layers, name, chunks, meta=np.empty((0,) * grid.ndim, source.dtype))
 
 
@@ -82,7 +85,7 @@ def _as_dask_array(array: Any) -> da.Array:
 def _chunk_shape(source: da.Array, sides: Sequence[tuple[Side, Side]]) -> tuple[int, ...]:
     """The largest chunk of the result. An empty axis has no length to copy, so Dask picks."""
     if source.size:
-        return tuple(source.chunksize)
+        return tuple(map(int, source.chunksize))
     shape = [
         max(before.width + length + after.width, 1)
         for length, (before, after) in zip(source.shape, sides, strict=True)

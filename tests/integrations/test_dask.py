@@ -1,5 +1,6 @@
 """padext.dask.pad equals np.pad of the whole array, whatever the chunks."""
 
+import importlib
 from fractions import Fraction
 
 import numpy as np
@@ -13,7 +14,7 @@ from strategies import FILLING_VARIANTS, sample
 
 dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
-padext_dask = pytest.importorskip("padext.dask")
+padext_dask = importlib.import_module("padext.dask")
 
 each_variant = pytest.mark.parametrize(
     ("mode", "kwargs"), FILLING_VARIANTS.values(), ids=FILLING_VARIANTS

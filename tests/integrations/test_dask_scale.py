@@ -1,5 +1,6 @@
 """What lets padext.dask.pad, and a memory-mapped pad, handle arrays that don't fit in memory."""
 
+import importlib
 import tracemalloc
 
 import numpy as np
@@ -11,7 +12,7 @@ import padext
 
 dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
-padext_dask = pytest.importorskip("padext.dask")
+padext_dask = importlib.import_module("padext.dask")
 
 each_variant = pytest.mark.parametrize(
     ("mode", "kwargs"), FILLING_VARIANTS.values(), ids=FILLING_VARIANTS
@@ -65,7 +66,8 @@ def test_interior_chunks_pass_through_untouched(mode, kwargs):
     assert padded.chunks == ((1, 1, 3, 2, 1), (1, 4, 3, 1))
     for row, column in np.ndindex(source.numblocks):
         made.clear()
-        chunk = dask.get(padded.dask, (padded.name, row + 1, column + 1))
+        key = (padded.name, row + 1, column + 1)
+        chunk = dask.get(padded.dask.cull({key}), key)
         assert list(made) == [(row, column)]
         assert chunk is made[row, column]
 
@@ -131,12 +133,12 @@ def test_every_mode_on_a_cluster_of_two_processes():
             processes=True,
             host="127.0.0.1",
             dashboard_address=None,
-            worker_dashboard_address=None,
+            # The scheduler serves HTTP even without a dashboard: keep that on loopback too.
             scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
         ) as cluster,
         distributed.Client(cluster) as client,
     ):
-        source = da.from_array(array, chunks=(12, 7))
+        source = da.from_array(array, chunks=(12, 7)).persist()
         for mode, kwargs in FILLING_VARIANTS.values():
             padded = padext_dask.pad(source, widths, mode, **kwargs)
             assert_same(padded.compute(), np.pad(array, widths, mode, **kwargs), layout=False)
