@@ -55,8 +55,10 @@ def test_array_likes_and_subclasses_give_a_plain_array(array, mode):
 def test_an_array_without_axes_gives_a_copy(mode):
     scalar = np.array(2.5)
     assert not np.shares_memory(check_pad(scalar, 3, mode), scalar)
-    for other in (7, np.float32(1), "text", None):
+    for other in (7, np.float32(1), "text"):
         check_pad(other, (1, 2), mode)
+    # NumPy, by accident, puts the whole 0-d object array inside its result.
+    assert_same(padext.pad(None, 1, mode), np.array(None))
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -5,6 +5,8 @@ import pytest
 from compare import assert_same, check_pad
 from strategies import ALL_DTYPES, LAYOUTS, NUMERIC_DTYPES, VARIANTS, sample
 
+import padext
+
 every_variant = pytest.mark.parametrize("variant", VARIANTS)
 
 
@@ -41,7 +43,14 @@ def test_many_axes(variant, ndim):
     shape, widths = [1] * ndim, [(0, 0)] * ndim
     shape[0], shape[ndim // 2], shape[-1] = 2, 3, 2
     widths[0], widths[1], widths[-1] = (1, 0), (1, 1), (2, 3)
-    check_pad(sample(shape), widths, mode, **kwargs)
+    array = sample(shape)
+    if mode == "median" and ndim > 32:
+        # NumPy's median stops at 32 axes, so it gets only those that matter.
+        axes = [0, 1, ndim // 2, ndim - 1]
+        expected = np.pad(array.reshape([shape[i] for i in axes]), [widths[i] for i in axes], mode)
+        assert_same(padext.pad(array, widths, mode), expected.reshape(np.pad(array, widths).shape))
+    else:
+        check_pad(array, widths, mode, **kwargs)
 
 
 @every_variant

@@ -72,8 +72,8 @@ def test_pad_adjoint_shares_ties(mode):
 def test_pad_adjoint_for_constant_values():
     array, grad = sample((4, 5), "f4"), sample((7, 8), "f4")
 
-    def forward(values):
+    def forward(array, values):
         return jax.numpy.pad(array, (1, 2), constant_values=[list(pair) for pair in values])
 
-    _, expected = pull_back(forward, grad, np.zeros((2, 2), "f4"))
+    *_, expected = pull_back(forward, grad, array, np.zeros((2, 2), "f4"))
     assert_allclose(padext.pad_adjoint(grad, (1, 2), return_values=True)[1], expected, atol=1e-4)
