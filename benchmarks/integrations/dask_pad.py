@@ -29,6 +29,7 @@ CHUNK_SIDE = 2048
 MINIATURE_CHUNK_SIDE = 16
 WORKERS = 2
 WORKER_BYTES = 512 * 2**20
+REPEAT_BELOW_SECONDS = 4  # a case that takes longer, for all contenders together, runs once
 THIN, WIDE = 8, 2 * CHUNK_SIDE
 
 # name: (width, mode, keywords)
@@ -88,6 +89,8 @@ def best_seconds(pads: dict[str, Pad], repeats: int) -> dict[str, float]:
             start = time.perf_counter()
             pad(make_array(CHUNK_SIDE)).sum().compute()
             best[name] = min(best[name], time.perf_counter() - start)
+        if sum(best.values()) > REPEAT_BELOW_SECONDS:
+            break
     return best
 
 
@@ -110,7 +113,7 @@ def run_case(name: str, repeats: int) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--case", choices=CASES, action="append", help="run just this case")
-    parser.add_argument("--repeats", type=int, default=2, help="take the best of this many runs")
+    parser.add_argument("--repeats", type=int, default=2, help="the most runs of a case")
     options = parser.parse_args()
 
     array = make_array(CHUNK_SIDE)
