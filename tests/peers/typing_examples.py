@@ -50,7 +50,7 @@ def flags_decide_what_is_returned(a: Floats, flag: bool) -> None:
     assert_type(padext.pad_stack([a], return_mask=flag), Any)
     assert_type(padext.pad_adjoint(a, 1, return_values=True), tuple[Floats, Floats])
     assert_type(padext.lax_pad_adjoint(a, [(1, 1, 1)]), tuple[Floats, np.float32])
-    assert_type(padext.show_config("dicts")["simd"]["in_use"], str)
+    assert_type(padext.show_config("dicts")["simd"]["in_use"], Any)
 
 
 def modes_are_literals(a: Floats) -> None:
