@@ -92,6 +92,7 @@ def summarize(curves: Curves) -> str:
 
 def draw(curves: Curves, sizes: Sequence[int], widths: Sequence[int], path: Path) -> None:
     from matplotlib.figure import Figure
+    from matplotlib.ticker import LogLocator
 
     figure = Figure(figsize=(10, 1.5 + 1.2 * len(sizes)), layout="constrained")
     grid = figure.subplots(len(sizes), len(widths), sharex=True, sharey=True, squeeze=False)
@@ -103,6 +104,7 @@ def draw(curves: Curves, sizes: Sequence[int], widths: Sequence[int], path: Path
         axes.set_yscale("log", base=2)
         axes.yaxis.set_major_formatter("{x:g}")
         axes.grid(alpha=0.3)
+    grid[0, 0].yaxis.set_major_locator(LogLocator(base=2, numticks=12))
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
     figure.supxlabel("Row length")
     figure.supylabel("Time over the copy")
