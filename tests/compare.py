@@ -10,8 +10,9 @@ import pytest
 
 import padext
 
-_OLD_MEAN = np.lib.NumpyVersion(np.__version__) < "2.3.0"
-_OLD_MEAN_BLOCK = 8192
+# NumPy 2.2 and older round a floating mean of more than one block differently.
+OLD_MEAN = np.lib.NumpyVersion(np.__version__) < "2.3.0"
+OLD_MEAN_BLOCK = 8192
 
 
 def _differing(actual, expected, zero_sign):
@@ -159,8 +160,8 @@ class _Allowance:
         return not (_has_both_zeros(self.array) or _has_both_zeros(expected))
 
     def mean_may_round(self):
-        long_axis = max(self.array.shape, default=0) > _OLD_MEAN_BLOCK
-        return _OLD_MEAN and "mean" in self.modes and self.array.dtype.kind in "fc" and long_axis
+        long_axis = max(self.array.shape, default=0) > OLD_MEAN_BLOCK
+        return OLD_MEAN and "mean" in self.modes and self.array.dtype.kind in "fc" and long_axis
 
     def excuses(self, actual, expected):
         """Whether two different sets of warning categories are both right."""

@@ -9,8 +9,10 @@ import numpy as np
 import oracles
 import pytest
 import strategies as gen
-from compare import assert_same, check_correlate
+from compare import OLD_MEAN, OLD_MEAN_BLOCK, assert_same, check_correlate, check_pad
 from engines import ENGINES, GuardedMemory, running_on
+from hypothesis import given
+from hypothesis import strategies as st
 from strategies import sample
 
 import padext
@@ -138,6 +140,8 @@ def test_reversed_stepped_and_transposed_inputs(sweep, cell):
 def test_value_modes_along_and_across_rows_of_every_length(sweep, variant, dtype):
     mode, kwargs = gen.VARIANTS[variant]
     for length in SHORT + LONG:
+        if mode == "mean" and OLD_MEAN and length > OLD_MEAN_BLOCK:
+            continue
         sweep.add_pad(sample((5, length), dtype, length), ((1, 2), (3, 2)), mode, **kwargs)
     sweep.run()
 
@@ -166,6 +170,15 @@ def test_fresh_results_and_ghost_cells(variant):
             with running_on(engine):
                 assert_same(padext.pad(array, (2, 11), mode, **kwargs), expected)
                 assert_same(padext.fill_border(padded, (2, 11), mode, **kwargs), expected)
+
+
+@given(st.data(), gen.arrays(shape=gen.shapes(1, 2, 1, 150) | gen.shapes(3, 3, 1, 30)))
+def test_any_window_of_a_larger_array_on_any_engine(data, array):
+    mode = data.draw(gen.modes(array.ndim))
+    kwargs = data.draw(gen.keywords(mode, array.ndim))
+    width = data.draw(gen.pad_widths(array.ndim, 20) | gen.crop_widths(array.shape, 20))
+    with running_on(data.draw(st.sampled_from(ENGINES))):
+        check_pad(array, width, mode, crop=True, **kwargs)
 
 
 def test_a_floating_point_error_in_any_thread_is_reported():
