@@ -19,4 +19,11 @@ if get_option('python')
     'padext/_threadpoolctl.py',
     subdir: 'padext',
   )
+  py.install_sources(
+    'padext/_numba/__init__.py',
+    'padext/_numba/_abi.py',
+    'padext/_numba/_arguments.py',
+    'padext/_numba/_overloads.py',
+    subdir: 'padext/_numba',
+  )
 endif

@@ -88,6 +88,10 @@ if get_option('python')
 
   py.extension_module(
     '_padext',
+    'abi/abi.c',
+    'abi/keywords.c',
+    'abi/numbers.c',
+    'abi/output.c',
     'py/arrays.c',
     'py/call.c',
     'py/deliver.c',

@@ -1,6 +1,7 @@
 #define OWNS_NUMPY_API
 #include "module.h"
 
+#include "abi/abi.h"
 #include "execution.h"
 
 #define PUBLIC_FUNCTION(name)                                                                      \
@@ -10,6 +11,19 @@ static PyMethodDef functions[] = {
     PUBLIC_FUNCTION(pad),         PUBLIC_FUNCTION(lax_pad), PUBLIC_FUNCTION(pad_width_for),
     PUBLIC_FUNCTION(pad_to),      PUBLIC_FUNCTION(unpad),   PUBLIC_FUNCTION(pad_stack),
     PUBLIC_FUNCTION(fill_border), PUBLIC_FUNCTION(roll),    {NULL, NULL, 0, NULL},
+};
+
+static PyObject *abi_addresses(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))
+{
+    return Py_BuildValue("{sN sN sN}", "result_shape", PyLong_FromVoidPtr((void *)abi_result_shape),
+                         "pad", PyLong_FromVoidPtr((void *)abi_pad), "fill_border",
+                         PyLong_FromVoidPtr((void *)abi_fill_border));
+}
+
+static PyMethodDef abi_functions[] = {
+    {"_abi_addresses", abi_addresses, METH_NOARGS,
+     "_abi_addresses($module, /)\n--\n\nWhere the functions that compiled code calls are."},
+    {NULL, NULL, 0, NULL},
 };
 
 int find_name(const State *state, PyObject *text, Name first, Name last)
@@ -71,7 +85,8 @@ static int fill_state(State *state)
 static int execute_module(PyObject *module)
 {
     if (PyArray_ImportNumPyAPI() < 0 || import_ufunc_api() < 0 ||
-        fill_state(PyModule_GetState(module)) < 0 || add_settings(module) < 0) {
+        fill_state(PyModule_GetState(module)) < 0 || add_settings(module) < 0 ||
+        PyModule_AddFunctions(module, abi_functions) < 0) {
         return -1;
     }
     return PyModule_AddStringConstant(module, "__version__", PADEXT_VERSION);

@@ -1,0 +1,6 @@
+"""`pad` and `fill_border` in Numba's nopython mode. Numba finds this through an entry point."""
+
+
+def init() -> None:
+    """Numba calls this once, before it compiles anything or loads anything from its cache."""
+    from padext._numba import _overloads  # noqa: F401

@@ -1,0 +1,55 @@
+/* A Pad while it is read from an AbiCall. */
+#pragma once
+
+#include "abi.h"
+#include "core/plan.h"
+
+#include <stdalign.h>
+
+/* Passes an error on to the caller. */
+#define CHECK(call)                                                                                \
+    do {                                                                                           \
+        const AbiError checked = (call);                                                           \
+        if (checked != ABI_OK) {                                                                   \
+            return checked;                                                                        \
+        }                                                                                          \
+    } while (0)
+
+typedef struct {
+    alignas(16) char bytes[2 * sizeof(double)];
+} Element;
+
+typedef struct {
+    const AbiCall *call;
+    char *message;
+    Element values[MAX_AXES][2];
+    Pad pad;
+} Job;
+
+/* Words the job's message, and returns `error`. */
+__attribute__((cold, format(printf, 3, 4))) AbiError refuse(const Job *job, AbiError error,
+                                                            const char *format, ...);
+
+/* An argument with a number for each side of each axis, broadcast as NumPy does. */
+typedef struct {
+    const AbiArray *array;
+    const char *argument;
+    ptrdiff_t axis_stride, side_stride;
+    bool is_table; /* NumPy makes Python numbers of a table, which convert by other rules */
+} SideNumbers;
+
+AbiError read_side_numbers(const Job *job, SideNumbers *numbers, const AbiArray *array,
+                           const char *argument);
+
+/* Rounds to an integer, and saturates. */
+ptrdiff_t count_at(const SideNumbers *numbers, int axis, int side);
+
+/* Each gives one side its value, if its mode takes one. */
+AbiError set_constant(Job *job, const SideNumbers *numbers, int axis, int side);
+AbiError set_end_value(Job *job, const SideNumbers *numbers, int axis, int side);
+
+/* Reads the modes and their keywords. Set the widths first. */
+AbiError read_modes(Job *job);
+
+/* Runs the job into `out`, which may overlap the source. */
+AbiError write_into(Job *job, const AbiArray *out, const char *argument);
