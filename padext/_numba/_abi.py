@@ -43,7 +43,7 @@ Typed = tuple[Any, Any]
 
 
 def _array_of(items: Any) -> Any:
-    return np.array(items)
+    return np.asarray(items)
 
 
 class _Call:
@@ -99,7 +99,7 @@ class _Call:
     def _numbers(self, name: str, kind: Any, value: Any) -> Any:
         """What `np.array` would make of the argument."""
         if isinstance(kind, LISTS):
-            signature = self.context.typing_context.resolve_function_type(np.array, (kind,), {})
+            signature = self.context.typing_context.resolve_function_type(np.asarray, (kind,), {})
             value = self.context.compile_internal(
                 self.builder, _array_of, signature.return_type(kind), [value]
             )

@@ -49,9 +49,7 @@ def nested_shape(argument: Any, name: str) -> tuple[int, ...]:
 
 
 def item_dtypes(argument: Any, name: str) -> list[np.dtype[Any]]:
-    if isinstance(argument, types.Array):
-        return item_dtypes(argument.dtype, name)
-    if isinstance(argument, LISTS):
+    if isinstance(argument, (types.Array, *LISTS)):
         return item_dtypes(argument.dtype, name)
     nested_shape(argument, name)
     if isinstance(argument, types.BaseTuple):

@@ -89,14 +89,10 @@ static AbiError read_geometry(Job *job)
     const Pad *pad = &job->pad;
     SideNumbers widths;
     CHECK(read_side_numbers(job, &widths, job->call->pad_width, "pad_width"));
-    ptrdiff_t before = 0;
-    ptrdiff_t after = 0;
     /* An array without axes has its widths checked too. */
     for (int i = 0; i < larger(pad->ndim, 1); i++) {
-        if (i == 0 || widths.is_table) {
-            before = count_at(&widths, i, BEFORE);
-            after = widths.side_stride == 0 ? before : count_at(&widths, i, AFTER);
-        }
+        const ptrdiff_t before = count_at(&widths, i, BEFORE);
+        const ptrdiff_t after = count_at(&widths, i, AFTER);
         if (smaller(before, after) < 0 && !job->call->crops) {
             return refuse(
                 job, ABI_VALUE_ERROR, "pad_width: index can't contain negative values, got %td%s",

@@ -41,8 +41,23 @@ typedef struct {
 AbiError read_side_numbers(const Job *job, SideNumbers *numbers, const AbiArray *array,
                            const char *argument);
 
+static inline const char *item_at(const SideNumbers *numbers, int axis, int side)
+{
+    return numbers->array->data + axis * numbers->axis_stride + side * numbers->side_stride;
+}
+
 /* Rounds to an integer, and saturates. */
-ptrdiff_t count_at(const SideNumbers *numbers, int axis, int side);
+ptrdiff_t convert_count(const SideNumbers *numbers, int axis, int side);
+
+static inline ptrdiff_t count_at(const SideNumbers *numbers, int axis, int side)
+{
+    ptrdiff_t count;
+    if (numbers->array->kind != 'i' || numbers->array->itemsize != sizeof count) {
+        return convert_count(numbers, axis, side);
+    }
+    memcpy(&count, item_at(numbers, axis, side), sizeof count);
+    return count;
+}
 
 /* Each gives one side its value, if its mode takes one. */
 AbiError set_constant(Job *job, const SideNumbers *numbers, int axis, int side);

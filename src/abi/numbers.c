@@ -44,7 +44,7 @@ static double load_real(const char *item, ptrdiff_t size)
 static ALWAYS_INLINE Scalar scalar_at(const SideNumbers *numbers, int axis, int side)
 {
     const AbiArray *array = numbers->array;
-    const char *item = array->data + axis * numbers->axis_stride + side * numbers->side_stride;
+    const char *item = item_at(numbers, axis, side);
     const ptrdiff_t size = array->itemsize;
     if (array->kind == 'f') {
         return (Scalar){.real = load_real(item, size)};
@@ -64,7 +64,7 @@ static ALWAYS_INLINE Scalar scalar_at(const SideNumbers *numbers, int axis, int 
     return (Scalar){true, false, bits, (double)bits, 0};
 }
 
-ptrdiff_t count_at(const SideNumbers *numbers, int axis, int side)
+ptrdiff_t convert_count(const SideNumbers *numbers, int axis, int side)
 {
     const Scalar count = scalar_at(numbers, axis, side);
     if (count.is_integer && (count.is_negative ? ~count.bits : count.bits) <= PTRDIFF_MAX) {

@@ -1,8 +1,13 @@
 /* Checks the array that a job writes, and runs the job into it. */
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise */
 #include "job.h"
 
 #include "core/pad.h"
 #include "core/settings.h"
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 /* Below this, a second array is the quickest way to work in place. */
 enum { SMALLEST_SHIFT = 2048 };
@@ -88,11 +93,31 @@ static NEVER_INLINE Status run_through_scratch(Pad *pad, Progress *progress)
     return status;
 }
 
+/* NumPy's allocator asks for them and Numba's does not, which would leave a large new result
+   waiting for page faults most of the time. */
+static void ask_for_huge_pages(const Pad *pad)
+{
+#ifdef MADV_HUGEPAGE
+    enum { HUGE_PAGE_BYTES = 2 << 20 };
+    const ptrdiff_t bytes = result_bytes(pad);
+    if (bytes >= 2 * (ptrdiff_t)HUGE_PAGE_BYTES) {
+        const ptrdiff_t skipped = (ptrdiff_t)(-(uintptr_t)pad->dst % HUGE_PAGE_BYTES);
+        madvise(pad->dst + skipped, (size_t)(bytes - skipped), MADV_HUGEPAGE);
+    }
+#else
+    (void)pad;
+#endif
+}
+
 static Status run(Job *job, const AbiArray *out)
 {
     Pad *pad = &job->pad;
     Progress progress = {.should_stop = NULL};
-    if (pad->keeps_interior || job->call->out_is_new) {
+    if (job->call->out_is_new) {
+        ask_for_huge_pages(pad);
+        return run_pad(pad, &progress);
+    }
+    if (pad->keeps_interior) {
         return run_pad(pad, &progress);
     }
     pad->is_reused = true;

@@ -1,0 +1,74 @@
+"""One pad inside a jitted loop, beside the same call from Python. Jitted should cost no more."""
+
+import sys
+import timeit
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numba  # type: ignore[import-untyped, import-not-found, unused-ignore]
+import numpy as np
+
+import padext
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from timing import Entrant, best_times, format_seconds
+
+# The side of a square float64 array `a`, and a call. `out` is wider by one all round.
+CASES = [
+    (8, "pad(a, 1)"),
+    (8, "pad(a, 1, constant_values=1.5)"),
+    (8, "pad(a, ((1, 2), (0, 3)), 'reflect')"),
+    (8, "pad(a, 1, mode)"),
+    (8, "pad(a, 1, ('edge', 'wrap'))"),
+    (8, "pad(a, 1, 'linear_ramp', end_values=(1, 2))"),
+    (8, "pad(a, 1, 'median', stat_length=3)"),
+    (8, "pad(a, 1, 'edge', out=out)"),
+    (8, "pad(a, (1, -1), 'wrap', crop=True, out=a)"),
+    (8, "fill_border(out, 1, 'wrap')"),
+    (4000, "pad(a, 1, 'edge')"),
+    (4000, "pad(a, 1, 'edge', out=out)"),
+]
+LOOP = """
+def loop(calls, a, out, mode):
+    for _ in range(calls):
+        {call}
+
+def once(a, out, mode):
+    return {call}
+"""
+
+
+def seconds_per_call(side: int, call: str) -> list[float]:
+    """Jitted, and from Python: the same source, with and without `njit`."""
+    names: dict[str, Any] = {"pad": padext.pad, "fill_border": padext.fill_border}
+    exec(LOOP.format(call=call), names)
+    a = np.random.default_rng(0).random((side, side))
+    out = np.pad(a, 1)
+    results = [
+        once(a.copy(), out.copy(), "symmetric")
+        for once in (numba.njit(names["once"]), names["once"])
+    ]
+    np.testing.assert_array_equal(*results)
+
+    calls = 2000 if side < 100 else 1
+    loops = [
+        partial(loop, calls, a, out, "symmetric")
+        for loop in (numba.njit(names["loop"]), names["loop"])
+    ]
+    for loop in loops:
+        loop()
+    return [seconds / calls for seconds in best_times([Entrant(timeit.Timer(f)) for f in loops])]
+
+
+def main() -> None:
+    padext.set_num_threads(1)
+    print("| Array | Call | Jitted | From Python | Ratio |\n|---|---|---|---|---|")
+    for side, call in CASES:
+        jitted, python = seconds_per_call(side, call)
+        times = f"{format_seconds(jitted)} | {format_seconds(python)} | {jitted / python:.2f}"
+        print(f"| {side}² | `{call}` | {times} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,123 @@
+"""Jitted `pad` among Numba's own machinery: entry point, cache, threads, exceptions, memory."""
+
+import os
+import subprocess
+import sys
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from compare import assert_same
+
+import padext
+
+numba = pytest.importorskip("numba")
+
+
+def run_python(*arguments, **variables):
+    command = [sys.executable, "-P", *arguments]
+    return subprocess.check_output(command, env=os.environ | variables, text=True)
+
+
+CACHED_PROGRAM = """
+import numba, numpy as np, padext
+
+@numba.njit(cache=True)
+def smooth(a, width, mode):
+    return padext.fill_border(padext.pad(a, width, mode), 1, "wrap")
+
+assert smooth(np.arange(3), 2, "reflect").tolist() == [1, 1, 0, 1, 2, 1, 1]
+try:
+    smooth(np.arange(3), -4, "edge")
+except ValueError as error:
+    assert "got -4" in str(error)
+    print("hits", len(smooth.stats.cache_hits))
+"""
+
+
+def test_a_new_process_needs_no_import_and_loads_cached_code(tmp_path):
+    (tmp_path / "program.py").write_text(CACHED_PROGRAM)
+    for hits in (0, 1):
+        output = run_python(tmp_path / "program.py", NUMBA_CACHE_DIR=str(tmp_path))
+        assert output.split() == ["hits", str(hits)]
+
+
+@numba.njit(nogil=True)
+def _pad_median(array, width):
+    return padext.pad(array, width, "median")
+
+
+def test_threads_without_the_gil():
+    array = np.random.default_rng(0).random((300, 200))
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(lambda width: _pad_median(array, width), range(16)))
+    for width, result in enumerate(results):
+        assert_same(result, np.pad(array, width, "median"))
+
+
+PARALLEL_PROGRAM = """
+import numba, numpy as np, padext
+
+@numba.njit(parallel=True)
+def rotate_and_frame(batch, out):
+    for i in numba.prange(len(batch)):
+        rotated = padext.pad(batch[i], (i, -np.int64(i)), "wrap", crop=True)
+        padext.pad(rotated, 2, "median", out=out[i])
+        padext.fill_border(out[i], 1, constant_values=i)
+
+batch = np.random.default_rng(0).random((64, 200, 30))
+out = np.empty((64, 204, 34))
+rotate_and_frame(batch, out)
+for i, item in enumerate(batch):
+    framed = np.pad(np.roll(item, i, (0, 1)), 2, "median")
+    assert out[i].tobytes() == np.pad(framed[1:-1, 1:-1], 1, constant_values=i).tobytes()
+print(numba.threading_layer())  # raises unless a loop has run in parallel
+"""
+
+
+def test_inside_prange():
+    # Elsewhere, because Numba's threads would make this process unsafe for other tests to fork.
+    run_python("-c", PARALLEL_PROGRAM, NUMBA_NUM_THREADS="4")
+
+
+def test_jitted_code_can_catch_the_error():
+    @numba.njit
+    def size_or_none(array, width):
+        try:
+            return padext.pad(array, width).size
+        except Exception:
+            return None
+
+    assert [size_or_none(np.ones(3), width) for width in (1, -1, 2)] == [5, None, 7]
+
+
+def test_neither_a_call_nor_a_failed_one_leaks_an_array():
+    function = numba.njit(lambda a, width, mode: padext.pad(a, [width, width], mode).size)
+    array = np.ones(3)
+    function(array, 1, "edge")
+    tracemalloc.start()
+    try:
+        for _ in range(2000):
+            function(array, 1, "edge")
+        after_successes, _ = tracemalloc.get_traced_memory()
+        with pytest.raises(ValueError, match="not supported"):
+            function(array, 10**6, "egde")
+        after_failure, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak > 16 * 10**6, "tracemalloc does not see Numba's arrays"
+    assert after_successes < 20_000
+    assert after_failure < 10**6
+
+
+def test_a_lack_of_working_memory_is_a_memory_error():
+    shift = numba.njit(lambda a: padext.pad(a, (1, -1), crop=True, out=a))
+    array = np.arange(2000.0)[::2]
+    padext._padext._fail_after(0)
+    try:
+        with pytest.raises(MemoryError, match="working memory"):
+            shift(array)
+    finally:
+        padext._padext._fail_after(-1)
+    assert_same(array, np.arange(2000.0)[::2])
