@@ -3,10 +3,13 @@
 try:
     from padext._padext import (
         __version__,
+        correlate,
         fill_border,
         get_num_threads,
         lax_pad,
+        lax_pad_adjoint,
         pad,
+        pad_adjoint,
         pad_stack,
         pad_to,
         pad_width_for,
@@ -28,10 +31,13 @@ from padext._config import show_config
 
 __all__ = [
     "__version__",
+    "correlate",
     "fill_border",
     "get_num_threads",
     "lax_pad",
+    "lax_pad_adjoint",
     "pad",
+    "pad_adjoint",
     "pad_stack",
     "pad_to",
     "pad_width_for",

@@ -1,10 +1,14 @@
 """What this build is, and what it has chosen on this machine."""
 
-from typing import Any
+from typing import Any, Literal, overload
 
 from padext._padext import _get_config
 
 
+@overload
+def show_config(mode: Literal["stdout"] = "stdout") -> None: ...
+@overload
+def show_config(mode: Literal["dicts"]) -> dict[str, Any]: ...
 def show_config(mode: str = "stdout") -> dict[str, Any] | None:
     """Print the version, compiler, SIMD tiers, cache sizes and thread count.
 

@@ -17,6 +17,7 @@ elif host_machine.cpu_family() == 'aarch64'
 endif
 
 kernel_sources = files(
+  'kernels/adjoint.c',
   'kernels/copy.c',
   'kernels/extreme.c',
   'kernels/mean.c',
@@ -24,7 +25,9 @@ kernel_sources = files(
   'kernels/mirror.c',
   'kernels/program.c',
   'kernels/ramp.c',
+  'kernels/stencil.c',
   'kernels/table.c',
+  'kernels/widen.c',
 )
 
 kernel_libraries = []
@@ -47,10 +50,14 @@ endforeach
 
 core_library = static_library(
   'core',
+  'core/adjoint.c',
   'core/axis_map.c',
   'core/copy_modes.c',
+  'core/correlate.c',
   'core/face.c',
   'core/flat_roll.c',
+  'core/fold_copies.c',
+  'core/fold_values.c',
   'core/levels.c',
   'core/odd.c',
   'core/pad.c',
@@ -64,6 +71,7 @@ core_library = static_library(
   'core/shuffles.c',
   'core/statistics.c',
   'core/swap.c',
+  'core/taps.c',
   'core/walk.c',
   c_args: [common_args, tier_args],
   include_directories: includes,
@@ -92,8 +100,10 @@ if get_option('python')
     'abi/keywords.c',
     'abi/numbers.c',
     'abi/output.c',
+    'py/adjoint.c',
     'py/arrays.c',
     'py/call.c',
+    'py/correlate.c',
     'py/deliver.c',
     'py/dilation.c',
     'py/execution.c',

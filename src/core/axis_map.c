@@ -1,7 +1,6 @@
 #include "axis_map.h"
 
-/* Unsigned, because twice a length need not fit in ptrdiff_t. */
-static size_t period_of(Mode mode, ptrdiff_t length)
+size_t period_of(Mode mode, ptrdiff_t length)
 {
     const size_t n = (size_t)length;
     return mode == MODE_WRAP ? n : mode == MODE_SYMMETRIC ? 2 * n : 2 * n - 2;
@@ -33,13 +32,18 @@ static Run run_from(Mode mode, ptrdiff_t length, size_t phase)
     return (Run){RUN_SOURCE, -1, .count = first + 1, .first = first};
 }
 
+Run periodic_run(Mode mode, ptrdiff_t length, ptrdiff_t position)
+{
+    return run_from(mode, length, phase_of(position, period_of(mode, length)));
+}
+
 ptrdiff_t source_index(const Axis *axis, ptrdiff_t position)
 {
     const Mode mode = axis->sides[position < 0 ? BEFORE : AFTER].mode;
     if (repeats_edge(mode, axis->length)) {
         return position < 0 ? 0 : axis->length - 1;
     }
-    return run_from(mode, axis->length, phase_of(position, period_of(mode, axis->length))).first;
+    return periodic_run(mode, axis->length, position).first;
 }
 
 static void append(AxisMap *map, Run run)

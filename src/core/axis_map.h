@@ -36,3 +36,8 @@ void map_axis(AxisMap *map, const Axis *axis);
 
 /* The source index of any position in a border that is not constant, empty or computed. */
 ptrdiff_t source_index(const Axis *axis, ptrdiff_t position);
+
+/* For wrap, reflect and symmetric, and a length above 1: the period, which need not fit in
+   ptrdiff_t, and the longest run from a position. */
+size_t period_of(Mode mode, ptrdiff_t length);
+Run periodic_run(Mode mode, ptrdiff_t length, ptrdiff_t position);

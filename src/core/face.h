@@ -39,6 +39,30 @@ static inline const char *source_at(const Bundle *bundle, ptrdiff_t position)
     return bundle->src + position * bundle->axis->src_stride;
 }
 
+/* A bundle's lanes in some memory: where one position is, and the strides from there. */
+typedef struct {
+    char *data;
+    ptrdiff_t group_stride, lane_stride, step;
+} Lanes;
+
+static inline Lanes result_lanes(const Bundle *bundle, ptrdiff_t position)
+{
+    return (Lanes){result_at(bundle, position), bundle->groups.dst_stride, bundle->lanes.dst_stride,
+                   bundle->axis->dst_stride};
+}
+
+static inline Lanes source_lanes(const Bundle *bundle, ptrdiff_t position)
+{
+    return (Lanes){(char *)source_at(bundle, position), bundle->groups.src_stride,
+                   bundle->lanes.src_stride, bundle->axis->src_stride};
+}
+
+/* One element for each lane, at every position. */
+static inline Lanes dense_row(const Bundle *bundle, char *row)
+{
+    return (Lanes){row, bundle->lanes.count * bundle->pad->itemsize, bundle->pad->itemsize, 0};
+}
+
 /* How many positions to write between polls. */
 static inline ptrdiff_t stretch_length(const Bundle *bundle, ptrdiff_t count)
 {

@@ -25,11 +25,11 @@ static void set_padded(Level *level, const Axis *axis)
     map_axis(&level->map, axis);
 }
 
-static void choose_chunks(Levels *levels, bool keeps_interior)
+static void choose_chunks(Levels *levels, bool skips_data)
 {
     Level *last = levels->last;
     ptrdiff_t touched = last->extent * levels->cell;
-    if (keeps_interior && last->map.data) {
+    if (skips_data && last->map.data) {
         touched = smaller(touched, touched - last->map.data->count * levels->cell + CACHE_LINE);
     }
     for (Level *level = last; level-- > levels->levels;) {
@@ -43,7 +43,7 @@ static void choose_chunks(Levels *levels, bool keeps_interior)
     }
 }
 
-void arrange_levels(Levels *levels, const Pad *pad)
+void arrange_levels(Levels *levels, const Pad *pad, bool skips_data)
 {
     int order[MAX_AXES];
     order_axes(pad, order);
@@ -97,6 +97,6 @@ void arrange_levels(Levels *levels, const Pad *pad)
     }
     levels->bytes = items * pad->itemsize;
     if (levels->bytes > CHUNK_BYTES) {
-        choose_chunks(levels, pad->keeps_interior);
+        choose_chunks(levels, skips_data);
     }
 }

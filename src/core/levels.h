@@ -23,8 +23,8 @@ typedef struct {
     Level levels[MAX_AXES];
 } Levels;
 
-/* The result must not be empty. */
-void arrange_levels(Levels *levels, const Pad *pad);
+/* The result must not be empty. `skips_data` says that only the borders will be visited. */
+void arrange_levels(Levels *levels, const Pad *pad, bool skips_data);
 
 static inline ptrdiff_t slab_bytes(const Levels *levels, const Level *level)
 {

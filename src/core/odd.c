@@ -4,7 +4,15 @@
 #include "settings.h"
 #include "value_modes.h"
 
-void plan_rounds(Rounds *rounds, const Axis *axis, int side)
+enum { MAX_ROUNDS = 64 };
+
+typedef struct {
+    int count;
+    Span filled[MAX_ROUNDS + 1]; /* after each round; entry 0 is the data */
+} Rounds;
+
+/* The rounds of one side's mode, as if the other side had it too. The length must exceed 1. */
+static void plan_rounds(Rounds *rounds, const Axis *axis, int side)
 {
     const ptrdiff_t skipped = axis->sides[side].mode == MODE_ODD_REFLECT;
     const ptrdiff_t period = axis->length - skipped;
@@ -51,12 +59,6 @@ static Span overlap(Span a, Span b)
     return (Span){start, larger(start, smaller(a.stop, b.stop))};
 }
 
-/* Lanes in memory: where one position is, and the strides from there. */
-typedef struct {
-    char *data;
-    ptrdiff_t group_stride, lane_stride, step;
-} Lanes;
-
 static Lanes moved(Lanes lanes, ptrdiff_t positions)
 {
     lanes.data += positions * lanes.step;
@@ -67,18 +69,6 @@ static Lanes reversed(Lanes lanes)
 {
     lanes.step = -lanes.step;
     return lanes;
-}
-
-static Lanes result_lanes(const Bundle *bundle, ptrdiff_t position)
-{
-    return (Lanes){result_at(bundle, position), bundle->groups.dst_stride, bundle->lanes.dst_stride,
-                   bundle->axis->dst_stride};
-}
-
-static Lanes source_lanes(const Bundle *bundle, ptrdiff_t position)
-{
-    return (Lanes){(char *)source_at(bundle, position), bundle->groups.src_stride,
-                   bundle->lanes.src_stride, bundle->axis->src_stride};
 }
 
 /* dst = 2 * edges - src, or a plain copy if there are no edges. */
@@ -166,7 +156,7 @@ static Lanes saved_edge(const Bundle *bundle, int round, int side)
 {
     const ptrdiff_t itemsize = bundle->pad->itemsize;
     char *row = bundle->worker->scratch + (2 * (round - 1) + side) * lane_count(bundle) * itemsize;
-    return (Lanes){row, bundle->lanes.count * itemsize, itemsize, 0};
+    return dense_row(bundle, row);
 }
 
 /* Writes the positions in `span`, which are all filled once `round` is over. */

@@ -13,7 +13,7 @@ Status run_pad(Pad *pad, Progress *progress);
 Status run_shift(Pad *pad, Progress *progress);
 
 /* np.roll without an axis: rotates the source's C-order flattening by `shift`, which is from 0 to
-   its size. The result is C-contiguous, and the windows are the data. */
+   its size. The result is C-contiguous, or the source itself. The windows are the data. */
 Status run_flat_roll(Pad *pad, ptrdiff_t shift, Progress *progress);
 
 /* Where one item of a ragged batch lies on one axis. */

@@ -67,7 +67,8 @@ static void help(Thread *thread)
 {
     Helper *helper = (Helper *)thread;
     fesetenv(&helper->team->environment);
-    HelperProgress progress = {{.should_stop = helper_should_stop}, helper->team};
+    HelperProgress progress = {{.should_stop = helper_should_stop, .starts_no_threads = true},
+                               helper->team};
     take_tasks(helper->team, helper->number, &(Worker){&progress.progress, helper->scratch});
     helper->raised = fetestexcept(FE_ALL_EXCEPT);
 }
@@ -93,7 +94,9 @@ static NEVER_INLINE void run_as_team(const Tasks *tasks, int workers, Worker *ow
             break;
         }
     }
+    own->progress->starts_no_threads = true;
     take_tasks(&team, 0, own);
+    own->progress->starts_no_threads = false;
     team.is_cancelled = own->progress->stopped;
     for (int i = 1; i < started; i++) {
         thread_join(&helpers[i].thread);
@@ -110,7 +113,8 @@ static char *aligned(char *memory)
 
 Status parallel_for(const Tasks *tasks, Progress *progress)
 {
-    const int workers = (int)smaller(tasks->workers, tasks->count);
+    const int workers =
+        progress->starts_no_threads ? 1 : (int)smaller(tasks->workers, tasks->count);
     const ptrdiff_t pitch =
         saturating_product(divide_up(tasks->scratch_bytes, SCRATCH_ALIGNMENT), SCRATCH_ALIGNMENT);
     const ptrdiff_t bytes =

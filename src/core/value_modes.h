@@ -21,14 +21,3 @@ static inline Span statistic_span(const Axis *axis, int side)
     const ptrdiff_t count = smaller(axis->sides[side].stat_length, axis->length);
     return side == BEFORE ? (Span){0, count} : (Span){axis->length - count, axis->length};
 }
-
-/* The ends of the stretch that odd reflection has filled after each of its rounds. */
-enum { MAX_ROUNDS = 64 };
-
-typedef struct {
-    int count;
-    Span filled[MAX_ROUNDS + 1]; /* entry 0 is the data */
-} Rounds;
-
-/* The rounds of one side's mode, as if the other side had it too. The length must exceed 1. */
-void plan_rounds(Rounds *rounds, const Axis *axis, int side);

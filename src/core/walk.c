@@ -274,7 +274,7 @@ void walk(const Pad *pad, bool streams)
 {
     Walk walk;
     Levels *levels = &walk.levels;
-    arrange_levels(levels, pad);
+    arrange_levels(levels, pad, pad->keeps_interior);
     walk.kernels = active_kernels();
     walk.mover = pad->mover;
     walk.keeps_interior = pad->keeps_interior;

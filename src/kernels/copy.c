@@ -1,5 +1,6 @@
 /* Strided copies of cells of any size: plain, repeated, reversed, stepped or transposed. */
 #include "move.h"
+#include "nest.h"
 #include "tier.h"
 
 enum {
@@ -7,17 +8,6 @@ enum {
     SHORT_LOOP = 8,
     TRANSPOSE_STRIP = 32,
 };
-
-/* Runs a statement with `to` and `from` at the start of each inner loop. */
-#define FOR_EACH_ROW(nest, ...)                                                                    \
-    for (ptrdiff_t plane = 0; plane < (nest).outer.count; plane++) {                               \
-        for (ptrdiff_t row = 0; row < (nest).middle.count; row++) {                                \
-            char *to = dst + plane * (nest).outer.dst_stride + row * (nest).middle.dst_stride;     \
-            const char *from =                                                                     \
-                src + plane * (nest).outer.src_stride + row * (nest).middle.src_stride;            \
-            __VA_ARGS__;                                                                           \
-        }                                                                                          \
-    }
 
 typedef enum { EXACTLY, UP_TO_TWICE, LONG } Fit;
 
@@ -253,28 +243,6 @@ ptrdiff_t TIERED(dilate)(char *dst, const char *src, const Nest *shared, ptrdiff
 
 /* ---- Choosing among them ---- */
 
-/* Absorbs into the cell each inner loop that is contiguous on both sides or runs once. */
-static ALWAYS_INLINE Nest grow_cell(const Nest *shared, ptrdiff_t *cell)
-{
-    Nest nest = *shared;
-    for (int i = 0; i < 3; i++) {
-        const Loop inner = nest.inner;
-        if (inner.count != 1 && (inner.dst_stride != *cell || inner.src_stride != *cell)) {
-            break;
-        }
-        *cell *= inner.count;
-        nest = (Nest){ONCE, nest.outer, nest.middle};
-    }
-    return nest;
-}
-
-static void swap_loops(Loop *a, Loop *b)
-{
-    const Loop first = *a;
-    *a = *b;
-    *b = first;
-}
-
 static bool shares_cache_lines(Loop loop)
 {
     return loop.count > 1 && magnitude(loop.src_stride) < CACHE_LINE;
@@ -310,13 +278,7 @@ void TIERED(copy)(char *dst, const char *src, const Nest *shared, ptrdiff_t cell
         }
     }
     if (nest.inner.count < SHORT_LOOP) {
-        /* Loop overhead would dominate: go down the columns instead. */
-        if (nest.middle.count > nest.inner.count) {
-            swap_loops(&nest.middle, &nest.inner);
-        }
-        if (nest.inner.count < SHORT_LOOP && nest.outer.count > nest.inner.count) {
-            swap_loops(&nest.outer, &nest.inner);
-        }
+        lengthen_inner_loop(&nest);
     } else if (nest.inner.count > TRANSPOSE_STRIP && !shares_cache_lines(nest.inner) &&
                cell < CACHE_LINE &&
                (shares_cache_lines(nest.middle) || shares_cache_lines(nest.outer))) {

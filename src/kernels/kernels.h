@@ -91,6 +91,15 @@ typedef struct {
 /* Writes one element for each lane, densely, group after group. */
 typedef void Reduce(char *results, const char *src, const Reduction *reduction);
 
+/* Three dense rows with an element for each lane. NaNs rank above all else. */
+typedef struct {
+    char lower[TILE_BYTES];
+    char upper[TILE_BYTES]; /* of the two middles; only for lanes of even length */
+    char highest[TILE_BYTES];
+} Ranked;
+
+typedef void Rank(Ranked *ranked, const char *src, const Reduction *reduction);
+
 enum { MAX_VECTOR_BYTES = 32, LONGEST_LANE_IN_BUNDLE = 1 << 14 };
 
 /* Short lanes are selected from in bundles as wide as a vector, long ones one at a time. */
@@ -119,6 +128,21 @@ typedef enum {
     PRECISION_COUNT,
 } Precision;
 
+static inline bool is_complex(Number number)
+{
+    return number >= NUMBER_COMPLEX64 && number <= NUMBER_CLONGDOUBLE;
+}
+
+/* Booleans and integers are computed in double. */
+static inline Precision precision_of(Number number)
+{
+    if (number < NUMBER_FLOAT16) {
+        return PRECISION_DOUBLE;
+    }
+    return (Precision)(is_complex(number) ? PRECISION_SINGLE + number - NUMBER_COMPLEX64
+                                          : number - NUMBER_FLOAT16);
+}
+
 /* Element i of a ramp, from the outside, is factor(i) * slope + end. */
 typedef struct {
     const char *end; /* in the ramp's precision; complex if the elements are */
@@ -138,6 +162,39 @@ typedef struct {
                      const void *columns, ptrdiff_t column_count, const Ramp *ramp);
 } RampKernels;
 
+/* ---- Gradients and filters, on reals of single precision or more ---- */
+
+typedef struct {
+    /* dst += scale * src, for each real of each cell. A destination stride of 0 sums. */
+    void (*accumulate)(char *dst, const char *src, const Nest *nest, ptrdiff_t cell,
+                       long double scale);
+    long double (*total)(const char *src, const Nest *nest);
+    /* Divides each lane's amount among the places in `dst` where `src` has its selected value. */
+    void (*share)(char *dst, const char *src, const Tile *tile, const char *selected,
+                  const char *amounts, Progress *progress);
+} AdjointKernels;
+
+/* An element of the result is the sum of weights[i] * src[offsets[i]], with offsets in bytes. */
+typedef struct {
+    ptrdiff_t count;
+    const ptrdiff_t *offsets;
+    const void *weights;
+} Stencil;
+
+typedef void StencilRows(char *dst, const char *src, const Stencil *stencil, const Loop *rows,
+                         ptrdiff_t row_bytes);
+
+typedef struct {
+    StencilRows *rows;
+    StencilRows *complex_rows; /* for complex weights */
+    /* One element of each row. A tap whose override is not NULL reads that instead. */
+    void (*column)(char *dst, const char *src, const Stencil *stencil, const char *const *overrides,
+                   const Loop *rows);
+} StencilKernels;
+
+/* To the type's own precision, or to float from half and to double from integers. */
+typedef void Widen(void *dst, const char *src, ptrdiff_t count, bool to_complex);
+
 /* ---- The table ---- */
 
 typedef struct {
@@ -147,7 +204,12 @@ typedef struct {
     void (*finish_streaming)(void);
     Dilate *dilate;
     RunProgram *run_program; /* NULL in a tier that cannot shuffle bytes */
-    /* The rest are indexed by Number. */
+    /* Indexed by Precision: */
+    const AdjointKernels *adjoint;
+    const StencilKernels *stencil;
+    /* Indexed by Number: */
+    Widen *const *widen;
+    Rank *const *middles;
     Reduce *const *maximum;
     Reduce *const *minimum;
     Reduce *const *mean;

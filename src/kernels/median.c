@@ -4,13 +4,6 @@
 
 #include <stdlib.h>
 
-/* Three dense rows with an element for each lane. NaNs rank above all else. */
-typedef struct {
-    char lower[TILE_BYTES];
-    char upper[TILE_BYTES];
-    char highest[TILE_BYTES];
-} Ranked;
-
 /* How an element's bits map to a signed integer of the same order. */
 typedef struct {
     bool is_unsigned;
@@ -68,4 +61,5 @@ static void gather_bundle(char *dst, const char *src, const Tile *tile, ptrdiff_
 #define TEMPLATE "median.inc"
 #include "each_number.inc"
 
+Rank *const TIERED(middles)[NUMBER_COUNT] = BY_NUMBER(middles);
 Reduce *const TIERED(median)[NUMBER_COUNT] = BY_NUMBER(median);

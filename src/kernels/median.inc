@@ -23,6 +23,30 @@ static void NAMED(rank)(Ranked *ranked, const char *src, const Reduction *reduct
 }
 #endif
 
+/* A lane with a NaN has that for its middles. */
+static void NAMED(pass_on_nans)(char *row, const Ranked *ranked, const Reduction *reduction)
+{
+#if IS_INEXACT
+    const ptrdiff_t count = reduction->tile.groups.count * reduction->tile.lanes.count;
+    for (ptrdiff_t i = 0; i < count && !reduction->progress->stopped; i++) {
+        const ELEMENT highest = NAMED(load)(ranked->highest + i * ITEMSIZE);
+        if (NAMED(has_nan)(highest)) {
+            NAMED(store)(row + i * ITEMSIZE, highest);
+        }
+    }
+#else
+    (void)row, (void)ranked, (void)reduction;
+#endif
+}
+
+static void NAMED(middles)(Ranked *ranked, const char *src, const Reduction *reduction)
+{
+    NAMED(rank)(ranked, src, reduction);
+    NAMED(pass_on_nans)(ranked->lower, ranked, reduction);
+    NAMED(pass_on_nans)(ranked->upper, ranked, reduction);
+}
+
+/* NumPy takes the mean before it looks for NaNs, so the mean's warnings show even then. */
 static void NAMED(median)(char *results, const char *src, const Reduction *reduction)
 {
     const ptrdiff_t length = reduction->tile.along.count;
@@ -40,12 +64,5 @@ static void NAMED(median)(char *results, const char *src, const Reduction *reduc
     const Tile middles = {ONCE, {count, 0, ITEMSIZE}, {2 - length % 2, 0, offsetof(Ranked, upper)}};
     mean(results, (const char *)&ranked,
          &(Reduction){middles, SUM_SEQUENTIAL, NULL, reduction->progress});
-#if IS_INEXACT
-    for (ptrdiff_t i = 0; i < count; i++) {
-        const ELEMENT highest = NAMED(load)(ranked.highest + i * ITEMSIZE);
-        if (NAMED(has_nan)(highest)) {
-            NAMED(store)(results + i * ITEMSIZE, highest);
-        }
-    }
-#endif
+    NAMED(pass_on_nans)(results, &ranked, reduction);
 }

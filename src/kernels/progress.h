@@ -10,6 +10,7 @@ typedef struct Progress {
     bool (*should_stop)(struct Progress *self); /* NULL if nothing can stop the call */
     ptrdiff_t work_since_poll;
     bool stopped;
+    bool starts_no_threads;
 } Progress;
 
 /* Records work done, and says whether to give up on the rest. */

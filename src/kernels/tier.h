@@ -10,6 +10,10 @@ void TIERED(finish_streaming)(void);
 Dilate TIERED(dilate);
 RunProgram TIERED(run_program);
 
+extern const AdjointKernels TIERED(adjoint)[PRECISION_COUNT];
+extern const StencilKernels TIERED(stencil)[PRECISION_COUNT];
+extern Widen *const TIERED(widen)[NUMBER_COUNT];
+extern Rank *const TIERED(middles)[NUMBER_COUNT];
 extern Reduce *const TIERED(maximum)[NUMBER_COUNT];
 extern Reduce *const TIERED(minimum)[NUMBER_COUNT];
 extern Reduce *const TIERED(mean)[NUMBER_COUNT];

@@ -87,13 +87,20 @@ int check_writable(PyObject *object, const char *argument)
     return overlaps == 0 ? 0 : -1;
 }
 
-static int refuse_shape(PyArrayObject *out, int ndim, const npy_intp *shape)
+int check_shape(PyArrayObject *array, const char *argument, int ndim, const npy_intp *shape)
 {
+    bool matches = PyArray_NDIM(array) == ndim;
+    for (int i = 0; i < ndim && matches; i++) {
+        matches = PyArray_DIM(array, i) == shape[i];
+    }
+    if (matches) {
+        return 0;
+    }
     PyObject *expected = PyArray_IntTupleFromIntp(ndim, shape);
     PyObject *given =
-        expected ? PyArray_IntTupleFromIntp(PyArray_NDIM(out), PyArray_DIMS(out)) : NULL;
+        expected ? PyArray_IntTupleFromIntp(PyArray_NDIM(array), PyArray_DIMS(array)) : NULL;
     if (given) {
-        PyErr_Format(PyExc_ValueError, "out must have shape %R, got %R", expected, given);
+        PyErr_Format(PyExc_ValueError, "%s must have shape %R, got %R", argument, expected, given);
     }
     Py_XDECREF(expected);
     Py_XDECREF(given);
@@ -112,11 +119,7 @@ int check_out(PyObject *out, PyArray_Descr *dtype, int ndim, const npy_intp *sha
                      PyArray_DESCR(array));
         return -1;
     }
-    bool matches = PyArray_NDIM(array) == ndim;
-    for (int i = 0; i < ndim && matches; i++) {
-        matches = PyArray_DIM(array, i) == shape[i];
-    }
-    return matches ? 0 : refuse_shape(array, ndim, shape);
+    return check_shape(array, "out", ndim, shape);
 }
 
 typedef struct {

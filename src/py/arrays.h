@@ -13,7 +13,9 @@ PyArrayObject *view_of(PyArrayObject *base, int ndim, const npy_intp *shape,
 /* Requires an ndarray that is writeable, and in which no two elements share memory. */
 int check_writable(PyObject *object, const char *argument);
 
-/* The same, and exactly this shape and dtype. */
+int check_shape(PyArrayObject *array, const char *argument, int ndim, const npy_intp *shape);
+
+/* As check_writable, and exactly this shape and dtype. */
 int check_out(PyObject *out, PyArray_Descr *dtype, int ndim, const npy_intp *shape);
 
 /* By their bounds alone. */

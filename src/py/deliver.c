@@ -50,14 +50,18 @@ int write_result(Request *request, Status (*run)(Pad *, Progress *), PyArrayObje
     return end_execution(&execution, status, request->call->signature->function);
 }
 
-int copy_array(const Call *call, PyArrayObject *dst, PyArrayObject *src)
+PyObject *hand_over(const Call *call, PyArrayObject *result, PyObject *out)
 {
     Request request;
-    request_start_from(&request, call, src);
+    request_start_from(&request, call, result);
     request.pad.is_reused = true;
-    const int status = write_result(&request, run_pad, src, dst);
+    /* Checked again, since Python code may have run meanwhile. */
+    const bool is_copied =
+        check_out(out, request.dtype, request.pad.ndim, PyArray_DIMS(result)) == 0 &&
+        write_result(&request, run_pad, result, (PyArrayObject *)out) == 0;
     request_release(&request);
-    return status;
+    Py_DECREF(result);
+    return is_copied ? Py_NewRef(out) : NULL;
 }
 
 static bool is_zero(const char *value, ptrdiff_t size)
@@ -121,24 +125,17 @@ static bool is_shift(const Request *request, PyArrayObject *out)
     return true;
 }
 
-static int write_out(Request *request, PyArrayObject *source, PyArrayObject *out)
+static PyObject *write_out(Request *request, PyArrayObject *source, PyArrayObject *out)
 {
-    if (!may_overlap(source, out)) {
-        request->pad.is_reused = true;
-        return write_result(request, run_pad, source, out);
+    const bool overlaps = may_overlap(source, out);
+    if (overlaps && !is_shift(request, out)) {
+        PyArrayObject *apart =
+            write_new(request, source, PyArray_DIMS(out), PyArray_ISFORTRAN(out));
+        return apart ? hand_over(request->call, apart, (PyObject *)out) : NULL;
     }
-    if (is_shift(request, out)) {
-        return write_result(request, run_shift, source, out);
-    }
-    PyArrayObject *apart = write_new(request, source, PyArray_DIMS(out), PyArray_ISFORTRAN(out));
-    int status =
-        apart ? check_out((PyObject *)out, request->dtype, request->pad.ndim, PyArray_DIMS(apart))
-              : -1;
-    if (status == 0) {
-        status = copy_array(request->call, out, apart);
-    }
-    Py_XDECREF(apart);
-    return status;
+    request->pad.is_reused = true;
+    return write_result(request, overlaps ? run_shift : run_pad, source, out) == 0 ? Py_NewRef(out)
+                                                                                   : NULL;
 }
 
 static PyObject *deliver_as(Request *request, PyArrayObject *source, PyObject *out, bool is_fortran)
@@ -150,11 +147,10 @@ static PyObject *deliver_as(Request *request, PyArrayObject *source, PyObject *o
     if (!out) {
         return (PyObject *)write_new(request, source, shape, is_fortran);
     }
-    if (check_out(out, request->dtype, request->pad.ndim, shape) < 0 ||
-        write_out(request, source, (PyArrayObject *)out) < 0) {
+    if (check_out(out, request->dtype, request->pad.ndim, shape) < 0) {
         return NULL;
     }
-    return Py_NewRef(out);
+    return write_out(request, source, (PyArrayObject *)out);
 }
 
 /* The generic path pads, and the core cuts the window out of that. */

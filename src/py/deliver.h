@@ -13,8 +13,8 @@ int write_result(Request *request, Status (*run)(Pad *, Progress *), PyArrayObje
 /* Points the request at the last axes of `result`. */
 void aim_at(Pad *pad, PyArrayObject *result);
 
-/* Copies between arrays of one shape and dtype that do not overlap. */
-int copy_array(const Call *call, PyArrayObject *dst, PyArrayObject *src);
+/* Copies a result that had to be made apart into `out`, and returns that. Consumes `result`. */
+PyObject *hand_over(const Call *call, PyArrayObject *result, PyObject *out);
 
 /* Roughly, in bytes copied or their like. */
 ptrdiff_t work_of(const Request *request);

@@ -94,6 +94,7 @@ int dilate_axis(Axis *axis, Dilation dilation, int index)
                      (Py_ssize_t)dilation.interior, index, (Py_ssize_t)length, (Py_ssize_t)dilated);
         return -1;
     }
+    axis->sides[BEFORE].mode = axis->sides[AFTER].mode = MODE_CONSTANT;
     axis->spacing = length > 1 ? dilation.interior + 1 : 1;
     return 0;
 }

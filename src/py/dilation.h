@@ -10,5 +10,5 @@ typedef struct {
 /* Reads one triple for each axis. */
 int read_padding_config(Dilation config[MAX_AXES], PyObject *object, int ndim);
 
-/* Sets the spacing and the window of an axis whose length is known. */
+/* Sets the mode, the spacing and the window of an axis whose length is known. */
 int dilate_axis(Axis *axis, Dilation dilation, int index);

@@ -8,9 +8,12 @@
     {#name, (PyCFunction)(void (*)(void))py_##name, METH_FASTCALL | METH_KEYWORDS, name##_doc}
 
 static PyMethodDef functions[] = {
-    PUBLIC_FUNCTION(pad),         PUBLIC_FUNCTION(lax_pad), PUBLIC_FUNCTION(pad_width_for),
-    PUBLIC_FUNCTION(pad_to),      PUBLIC_FUNCTION(unpad),   PUBLIC_FUNCTION(pad_stack),
-    PUBLIC_FUNCTION(fill_border), PUBLIC_FUNCTION(roll),    {NULL, NULL, 0, NULL},
+    PUBLIC_FUNCTION(pad),           PUBLIC_FUNCTION(lax_pad),
+    PUBLIC_FUNCTION(pad_width_for), PUBLIC_FUNCTION(pad_to),
+    PUBLIC_FUNCTION(unpad),         PUBLIC_FUNCTION(pad_stack),
+    PUBLIC_FUNCTION(fill_border),   PUBLIC_FUNCTION(roll),
+    PUBLIC_FUNCTION(pad_adjoint),   PUBLIC_FUNCTION(lax_pad_adjoint),
+    PUBLIC_FUNCTION(correlate),     {NULL, NULL, 0, NULL},
 };
 
 static PyObject *abi_addresses(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))

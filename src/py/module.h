@@ -21,12 +21,13 @@
    less the odd reflections, and the modes' keywords follow them. */
 #define FOR_EACH_NAME(X)                                                                           \
     X(constant)                                                                                    \
-    X(empty) X(edge) X(wrap) X(reflect) X(symmetric) X(linear_ramp) X(maximum) X(minimum) X(mean)  \
-        X(median) X(constant_values) X(end_values) X(stat_length) X(reflect_type) X(start)         \
-            X(center) X(end) X(odd) X(__array_function__) X(a) X(align) X(array) X(arrays) X(axis) \
-                X(crop) X(dtype) X(grad) X(mode) X(multiple_of) X(n) X(operand) X(out)             \
-                    X(pad_width) X(padded) X(padding_config) X(padding_value) X(return_lengths)    \
-                        X(return_mask) X(return_values) X(shape) X(shift) X(target) X(weights)
+    X(empty)                                                                                       \
+    X(edge) X(wrap) X(reflect) X(symmetric) X(linear_ramp) X(maximum) X(minimum) X(mean) X(median) \
+        X(constant_values) X(end_values) X(stat_length) X(reflect_type) X(start) X(center) X(end)  \
+            X(odd) X(__array_function__) X(a) X(align) X(array) X(arrays) X(axis) X(crop) X(dtype) \
+                X(grad) X(mode) X(multiple_of) X(n) X(operand) X(out) X(pad_width) X(padded)       \
+                    X(padding_config) X(padding_value) X(return_lengths) X(return_mask)            \
+                        X(return_values) X(shape) X(shift) X(target) X(weights)
 
 #define NAME_CONSTANT(name) NAME_##name,
 typedef enum { FOR_EACH_NAME(NAME_CONSTANT) NAME_COUNT } Name;
@@ -57,6 +58,9 @@ DECLARE_FUNCTION(unpad);
 DECLARE_FUNCTION(pad_stack);
 DECLARE_FUNCTION(fill_border);
 DECLARE_FUNCTION(roll);
+DECLARE_FUNCTION(pad_adjoint);
+DECLARE_FUNCTION(lax_pad_adjoint);
+DECLARE_FUNCTION(correlate);
 
 /* Adds the functions about threads and tiers, and applies the environment variables. */
 int add_settings(PyObject *module);

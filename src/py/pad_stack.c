@@ -166,13 +166,7 @@ static PyObject *make_batch(Stack *stack, PyObject *out)
                                         : run_all(request, &stack->ragged, batch)) < 0) {
         Py_CLEAR(batch);
     }
-    if (!batch || !out) {
-        return (PyObject *)batch;
-    }
-    const bool is_copied = check_out(out, request->dtype, ndim, stack->shape) == 0 &&
-                           copy_array(request->call, (PyArrayObject *)out, batch) == 0;
-    Py_DECREF(batch);
-    return is_copied ? Py_NewRef(out) : NULL;
+    return batch && out ? hand_over(request->call, batch, out) : (PyObject *)batch;
 }
 
 /* The mask is the batch of items that are all true, padded with false. This spoils the sources. */

@@ -147,14 +147,25 @@ static int roll_strided(const Call *call, PyArrayObject *array, PyArrayObject *r
     return status;
 }
 
-/* `result` is C-contiguous. */
+static bool is_plain_bytes(PyArrayObject *array)
+{
+    return !owns_references(PyArray_DESCR(array)) && PyArray_ITEMSIZE(array) > 0;
+}
+
+static bool is_in_place(PyArrayObject *array, PyArrayObject *result)
+{
+    return PyArray_BYTES(array) == PyArray_BYTES(result) && is_plain_bytes(array) &&
+           PyArray_CompareLists(PyArray_STRIDES(array), PyArray_STRIDES(result),
+                                PyArray_NDIM(array));
+}
+
+/* `result` is C-contiguous, or in place. */
 static int roll_flattening(const Call *call, PyArrayObject *array, PyArrayObject *result)
 {
     if (PyArray_IS_C_CONTIGUOUS(array)) {
         return roll_contiguous(call, array, result);
     }
-    if (!owns_references(PyArray_DESCR(array)) && PyArray_ITEMSIZE(array) > 0 &&
-        !may_overlap(array, result)) {
+    if (is_in_place(array, result) || (is_plain_bytes(array) && !may_overlap(array, result))) {
         return roll_strided(call, array, result);
     }
     PyArrayObject *copy = (PyArrayObject *)PyArray_NewCopy(array, NPY_CORDER);
@@ -163,33 +174,20 @@ static int roll_flattening(const Call *call, PyArrayObject *array, PyArrayObject
     return status;
 }
 
-static int check_same_shape(PyObject *out, PyArrayObject *array)
-{
-    return check_out(out, PyArray_DESCR(array), PyArray_NDIM(array), PyArray_DIMS(array));
-}
-
-/* Consumes `rolled`. */
-static PyObject *copy_to_out(const Call *call, PyArrayObject *rolled, PyObject *out)
-{
-    const bool is_copied =
-        check_same_shape(out, rolled) == 0 && copy_array(call, (PyArrayObject *)out, rolled) == 0;
-    Py_DECREF(rolled);
-    return is_copied ? Py_NewRef(out) : NULL;
-}
-
 static PyObject *roll_without_axis(const Call *call, PyArrayObject *array, PyObject *out)
 {
-    if (out && check_same_shape(out, array) < 0) {
+    if (out && check_out(out, PyArray_DESCR(array), PyArray_NDIM(array), PyArray_DIMS(array)) < 0) {
         return NULL;
     }
-    const bool is_direct = out && PyArray_IS_C_CONTIGUOUS((PyArrayObject *)out);
+    const bool is_direct = out && (PyArray_IS_C_CONTIGUOUS((PyArrayObject *)out) ||
+                                   is_in_place(array, (PyArrayObject *)out));
     PyArrayObject *result = is_direct ? (PyArrayObject *)Py_NewRef(out)
                                       : new_array(PyArray_DESCR(array), PyArray_NDIM(array),
                                                   PyArray_DIMS(array), false);
     if (result && roll_flattening(call, array, result) < 0) {
         Py_CLEAR(result);
     }
-    return result && out && !is_direct ? copy_to_out(call, result, out) : (PyObject *)result;
+    return result && out && !is_direct ? hand_over(call, result, out) : (PyObject *)result;
 }
 
 PyObject *py_roll(PyObject *module, PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames)

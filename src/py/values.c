@@ -162,20 +162,6 @@ int read_constants(Request *request, PyObject *object, const char *argument)
 
 /* ---- End values ---- */
 
-static bool is_complex(Number number)
-{
-    return number >= NUMBER_COMPLEX64 && number <= NUMBER_CLONGDOUBLE;
-}
-
-static Precision precision_of(Number number)
-{
-    if (number < NUMBER_FLOAT16) {
-        return PRECISION_DOUBLE;
-    }
-    return (Precision)(is_complex(number) ? PRECISION_SINGLE + number - NUMBER_COMPLEX64
-                                          : number - NUMBER_FLOAT16);
-}
-
 /* What NumPy promotes the elements and an end value to; NOT_A_NUMBER if it is nothing usual. */
 static int promote(const Request *request, PyObject *item, Number *promoted)
 {
