@@ -10,20 +10,14 @@ project(
 subdir('src')
 
 if get_option('python')
-  py.install_sources(
-    'padext/__init__.py',
-    'padext/_config.py',
-    'padext/_generic.py',
-    'padext/_overlap.py',
-    'padext/_roll.py',
-    'padext/_threadpoolctl.py',
-    subdir: 'padext',
-  )
-  py.install_sources(
-    'padext/_numba/__init__.py',
-    'padext/_numba/_abi.py',
-    'padext/_numba/_arguments.py',
-    'padext/_numba/_overloads.py',
-    subdir: 'padext/_numba',
-  )
+  # By pattern, since install_subdir() would take caches and stray binaries too.
+  python_files = run_command(
+    py,
+    '-c', '''import glob, sys
+for pattern in "padext/**/*.py", "padext/**/*.pyi":
+    print(*sorted(glob.glob(pattern, root_dir=sys.argv[1], recursive=True)))''',
+    meson.project_source_root(),
+    check: true,
+  ).stdout().split()
+  py.install_sources(python_files, 'padext/py.typed', preserve_path: true)
 endif
