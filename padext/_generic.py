@@ -48,7 +48,7 @@ def pad_with_callable(
     function: Callable[..., object],
     keywords: dict[str, Any],
 ) -> Array:
-    axes = _by_axis(fields)
+    array, axes = np.asarray(array), _by_axis(fields)
     padded = _embed(array, axes)
     padded.fill(0)
     _padext.unpad(padded, [(b.width, a.width) for b, a in axes] or 0)[...] = array
@@ -101,7 +101,7 @@ def _border(data: Array, sides: tuple[Side, Side], is_after: bool) -> Any:
 
 
 def pad(array: Array, fields: Sequence[tuple[Any, ...]]) -> Array:
-    axes = _by_axis(fields)
+    array, axes = np.asarray(array), _by_axis(fields)
     padded = _embed(array, axes)
     inside = [slice(b.width, b.width + n) for (b, _), n in zip(axes, array.shape, strict=True)]
     for axis, sides in enumerate(axes):

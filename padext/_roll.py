@@ -25,7 +25,14 @@ def roll_subclass(array: NDArray[Any], shift: Any, axis: Any) -> NDArray[Any]:
     if axis is None:
         return roll_subclass(array.ravel(), shift, 0).reshape(array.shape)
     shifts = shift_of_each_axis(array.shape, shift, axis)
-    places = np.ix_(*(np.arange(n) - k for n, k in zip(array.shape, shifts, strict=True)))
-    rolled = np.empty_like(array)
-    rolled[...] = array[places or ...]
+    rolled = array
+    for index, amount in enumerate(shifts):
+        if amount:
+            source, rolled = rolled, np.empty_like(array)
+            earlier = (slice(None),) * index
+            rolled[(*earlier, slice(amount, None))] = source[(*earlier, slice(-amount))]
+            rolled[(*earlier, slice(amount))] = source[(*earlier, slice(-amount, None))]
+    if rolled is array:
+        rolled = np.empty_like(array)
+        rolled[...] = array
     return rolled

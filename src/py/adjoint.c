@@ -60,6 +60,9 @@ static int read_gradient(Gradient *gradient, PyObject *object)
 
 static int run(Request *request, const Gradient *gradient, PyArrayObject *result, Values values)
 {
+    if (check_watch(&request->source) < 0) {
+        return -1;
+    }
     Pad *pad = &request->pad;
     aim_at(pad, gradient->working);
     const Adjoint adjoint = {pad, PyArray_BYTES(result), PyArray_STRIDES(result), values};
@@ -249,25 +252,27 @@ static int check_modes(const Request *request, bool wants_values)
     return 0;
 }
 
-static int read_forward_call(Request *request, const Gradient *gradient, const Counts *widths)
+static int read_forward_call(Request *request, const Counts *widths, bool wants_values)
 {
-    request_set_source(request, gradient->working);
-    if (infer_lengths(&request->pad, widths) < 0 || request_set_widths(request, widths) < 0) {
+    if (infer_lengths(&request->pad, widths) < 0 || request_set_widths(request, widths) < 0 ||
+        request_read_mode(request, request->call->values[MODE], true) < 0) {
         return -1;
     }
-    return request_read_mode(request, request->call->values[MODE], true);
+    return check_modes(request, wants_values);
 }
 
 /* Reads the call again in the type that the forward input calls for, and makes that the source. */
 static int adopt_forward(Request *request, Gradient *gradient, const Counts *widths)
 {
-    if (unify_types(gradient) < 0) {
+    if (check_watch(&request->source) < 0 || unify_types(gradient) < 0) {
         return -1;
     }
+    request->source = watch(gradient->working);
     if (!PyArray_EquivTypes(request->dtype, PyArray_DESCR(gradient->working))) {
+        const Watch forward = watch(gradient->forward);
         request_release(request);
         request_start_from(request, request->call, gradient->working);
-        if (read_forward_call(request, gradient, widths) < 0) {
+        if (read_forward_call(request, widths, false) < 0 || check_watch(&forward) < 0) {
             return -1;
         }
     }
@@ -288,8 +293,7 @@ static PyObject *pad_adjoint(Request *request, Gradient *gradient)
     if (wants_values < 0 ||
         read_widths(call->state, &widths, call->values[PAD_WIDTH], ndim,
                     crops ? NEGATIVES_CUT : NO_NEGATIVES_WITHOUT_CROP) < 0 ||
-        read_forward_call(request, gradient, &widths) < 0 ||
-        check_modes(request, wants_values) < 0 ||
+        read_forward_call(request, &widths, wants_values) < 0 ||
         read_forward(request, gradient, unless_none(call->values[ARRAY])) < 0 ||
         (gradient->forward && adopt_forward(request, gradient, &widths) < 0)) {
         return NULL;

@@ -114,7 +114,7 @@ int check_out(PyObject *out, PyArray_Descr *dtype, int ndim, const npy_intp *sha
         return -1;
     }
     PyArrayObject *array = (PyArrayObject *)out;
-    if (PyArray_DESCR(array) != dtype && !PyArray_EquivTypes(PyArray_DESCR(array), dtype)) {
+    if (!has_dtype(array, dtype)) {
         PyErr_Format(PyExc_TypeError, "out must have dtype %S, got %S", dtype,
                      PyArray_DESCR(array));
         return -1;
@@ -151,4 +151,28 @@ bool may_hold(PyArrayObject *array, const char *address)
 {
     const Bounds bounds = bounds_of(array);
     return bounds.low <= (uintptr_t)address && (uintptr_t)address < bounds.high;
+}
+
+Watch watch(PyArrayObject *array)
+{
+    PyArrayObject *owner = array;
+    while (PyArray_BASE(owner) && PyArray_Check(PyArray_BASE(owner))) {
+        owner = (PyArrayObject *)PyArray_BASE(owner);
+    }
+    ptrdiff_t bytes = PyArray_ITEMSIZE(owner);
+    for (int i = 0; i < PyArray_NDIM(owner); i++) {
+        bytes *= PyArray_DIM(owner, i);
+    }
+    return (Watch){array, PyArray_BYTES(owner), bytes, PyArray_DESCR(array)};
+}
+
+int check_watch(const Watch *earlier)
+{
+    const Watch now = earlier->array ? watch(earlier->array) : *earlier;
+    if (now.data != earlier->data || now.bytes != earlier->bytes || now.dtype != earlier->dtype) {
+        PyErr_SetString(PyExc_RuntimeError,
+                        "an input array changed its size, dtype or memory during the call");
+        return -1;
+    }
+    return 0;
 }

@@ -1,4 +1,4 @@
-/* Making results, and checking the arrays that a caller wants written. */
+/* Making results, and checking the arrays that a caller hands in. */
 #pragma once
 
 #include "module.h"
@@ -21,6 +21,23 @@ int check_out(PyObject *out, PyArray_Descr *dtype, int ndim, const npy_intp *sha
 /* By their bounds alone. */
 bool may_overlap(PyArrayObject *a, PyArrayObject *b);
 bool may_hold(PyArrayObject *array, const char *address);
+
+/* Python code that runs while the arguments are read can free an input's memory, by `resize` or
+   `__setstate__`. A Watch notes that memory, to be checked before saved pointers are used. */
+typedef struct {
+    PyArrayObject *array; /* borrowed; NULL to watch nothing */
+    const char *data;     /* of the array that owns the memory */
+    ptrdiff_t bytes;      /* likewise */
+    const PyArray_Descr *dtype;
+} Watch;
+
+Watch watch(PyArrayObject *array);
+int check_watch(const Watch *earlier);
+
+static inline bool has_dtype(PyArrayObject *array, PyArray_Descr *dtype)
+{
+    return PyArray_DESCR(array) == dtype || PyArray_EquivTypes(PyArray_DESCR(array), dtype);
+}
 
 static inline bool is_contiguous(PyArrayObject *array)
 {

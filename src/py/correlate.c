@@ -105,6 +105,9 @@ static int read_filter_mode(Request *request, PyObject *mode)
 
 static int filter_into(Request *request, PyArrayObject *weights, PyArrayObject *result)
 {
+    if (check_watch(&request->source) < 0) {
+        return -1;
+    }
     Pad *pad = &request->pad;
     aim_at(pad, result);
     ptrdiff_t shape[MAX_AXES] = {1};

@@ -38,6 +38,9 @@ ptrdiff_t work_of(const Request *request)
 int write_result(Request *request, Status (*run)(Pad *, Progress *), PyArrayObject *source,
                  PyArrayObject *result)
 {
+    if (check_watch(&request->source) < 0) {
+        return -1;
+    }
     Pad *pad = &request->pad;
     aim_at(pad, result);
     Execution execution;

@@ -30,7 +30,7 @@ static int read_size(const SizeArgument *argument, PyObject *object, int axis, p
     return -1;
 }
 
-static bool is_per_axis(PyObject *object)
+bool is_per_axis(PyObject *object)
 {
     if (PyArray_Check(object)) {
         return PyArray_NDIM((PyArrayObject *)object) > 0;

@@ -12,6 +12,9 @@ typedef struct {
     Name crop; /* which part to keep; NAME_align to follow that; NAME_COUNT not to cut */
 } Fit;
 
+/* Whether an argument is a sequence of entries, rather than a single one. */
+bool is_per_axis(PyObject *object);
+
 /* Any of the arguments may be NULL. */
 int read_fit(const State *state, Fit *fit, int ndim, PyObject *target, PyObject *multiple_of,
              PyObject *align, PyObject *crop);

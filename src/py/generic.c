@@ -64,7 +64,7 @@ static bool is_as_promised(const Request *request, PyObject *object)
 {
     PyArrayObject *padded = (PyArrayObject *)object;
     if (!PyArray_Check(object) || PyArray_NDIM(padded) != request->pad.ndim ||
-        !PyArray_EquivTypes(PyArray_DESCR(padded), request->dtype)) {
+        !has_dtype(padded, request->dtype)) {
         return false;
     }
     for (int i = 0; i < request->pad.ndim; i++) {
@@ -77,21 +77,29 @@ static bool is_as_promised(const Request *request, PyObject *object)
     return true;
 }
 
+static PyObject *call_generic(const Request *request, PyArrayObject *source, PyObject *sides,
+                              int own_parameters)
+{
+    if (!request->callable) {
+        return call_python("padext._generic", "pad", "OO", source, sides);
+    }
+    PyObject *keywords = keywords_except(request->call, 0, own_parameters);
+    PyObject *padded = keywords
+                           ? call_python("padext._generic", "pad_with_callable", "OOOOO", source,
+                                         sides, request->widths_are_table ? Py_True : Py_False,
+                                         request->callable, keywords)
+                           : NULL;
+    Py_XDECREF(keywords);
+    return padded;
+}
+
 PyArrayObject *pad_generically(const Request *request, PyArrayObject *source, int own_parameters)
 {
     request->call->state->generic_calls++;
     PyObject *sides = describe_sides(request);
-    PyObject *padded = NULL;
-    if (sides && request->callable) {
-        PyObject *keywords = keywords_except(request->call, 0, own_parameters);
-        padded = keywords ? call_python("padext._generic", "pad_with_callable", "OOOOO", source,
-                                        sides, request->widths_are_table ? Py_True : Py_False,
-                                        request->callable, keywords)
-                          : NULL;
-        Py_XDECREF(keywords);
-    } else if (sides) {
-        padded = call_python("padext._generic", "pad", "OO", source, sides);
-    }
+    PyObject *padded = sides && check_watch(&request->source) == 0
+                           ? call_generic(request, source, sides, own_parameters)
+                           : NULL;
     Py_XDECREF(sides);
     if (padded && !is_as_promised(request, padded)) {
         PyErr_SetString(PyExc_RuntimeError,

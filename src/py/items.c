@@ -4,6 +4,35 @@
 #include "call.h"
 #include "plain.h"
 
+static bool is_interrupted_at(Py_ssize_t index)
+{
+    enum { ITEMS_BETWEEN_POLLS = 64 };
+    return (index + 1) % ITEMS_BETWEEN_POLLS == 0 && PyErr_CheckSignals() < 0;
+}
+
+/* As list(iterable), but Ctrl-C ends an endless one. */
+static PyObject *list_of(PyObject *iterable)
+{
+    if (PyList_CheckExact(iterable) || PyTuple_CheckExact(iterable)) {
+        return PySequence_List(iterable);
+    }
+    PyObject *iterator = PyObject_GetIter(iterable);
+    PyObject *list = iterator ? PyList_New(0) : NULL;
+    while (list) {
+        PyObject *item = is_interrupted_at(PyList_GET_SIZE(list)) ? NULL : PyIter_Next(iterator);
+        const bool is_added = item && PyList_Append(list, item) == 0;
+        Py_XDECREF(item);
+        if (!is_added) {
+            break;
+        }
+    }
+    Py_XDECREF(iterator);
+    if (PyErr_Occurred()) {
+        Py_CLEAR(list);
+    }
+    return list;
+}
+
 /* Fills `array` from plain numbers, if NumPy would have chosen or accepted its dtype for them. */
 static bool fill_from_plain_numbers(PyArrayObject *array, PyObject *sequence, bool is_dtype_given)
 {
@@ -52,8 +81,11 @@ static PyArrayObject *from_plain_numbers(PyObject *object, PyArray_Descr *dtype)
 
 static PyArrayObject *convert(PyObject *object, PyArray_Descr *dtype)
 {
-    if (PyArray_CheckExact(object) && (!dtype || dtype == PyArray_DESCR((PyArrayObject *)object))) {
-        return as_array(object);
+    /* A subclass stays one: a view would dangle if converting a later item resized the original. */
+    PyArrayObject *given = (PyArrayObject *)object;
+    if (PyArray_Check(object) && PyArray_ITEMSIZE(given) > 0 &&
+        (!dtype || has_dtype(given, dtype))) {
+        return (PyArrayObject *)Py_NewRef(object);
     }
     PyArrayObject *array = from_plain_numbers(object, dtype);
     if (array || PyErr_Occurred()) {
@@ -74,7 +106,7 @@ static int convert_all(Items *items, PyArray_Descr *dtype, PyObject *voters)
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(items->list); i++) {
         PyObject *object = PyList_GET_ITEM(items->list, i);
         const bool is_list = PyList_Check(object) || PyTuple_Check(object);
-        PyArrayObject *array = convert(object, dtype);
+        PyArrayObject *array = is_interrupted_at(i) ? NULL : convert(object, dtype);
         if (!array) {
             return name_error("item %zd of arrays", i);
         }
@@ -108,8 +140,7 @@ static PyArray_Descr *choose_dtype(const Items *items, PyArray_Descr *given, PyO
 static bool all_have_dtype(const Items *items)
 {
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(items->list); i++) {
-        PyArray_Descr *own = PyArray_DESCR(item_at(items, i));
-        if (own != items->dtype && !PyArray_EquivTypes(own, items->dtype)) {
+        if (!has_dtype(item_at(items, i), items->dtype)) {
             return false;
         }
     }
@@ -134,7 +165,7 @@ static int unify(Items *items, PyArray_Descr *given)
 
 int read_items(Items *items, PyObject *iterable, PyObject *dtype)
 {
-    *items = (Items){PySequence_List(iterable), NULL, 0};
+    *items = (Items){list_of(iterable), NULL, 0};
     if (!items->list) {
         return name_error("arrays");
     }

@@ -4,7 +4,7 @@
 #include "module.h"
 
 typedef struct {
-    PyObject *list; /* of plain ndarrays; no other code can reach it */
+    PyObject *list; /* of ndarrays or their subclasses; no other code can reach it */
     PyArray_Descr *dtype;
     int ndim;
 } Items;

@@ -45,7 +45,6 @@ static int read_request(Request *request, const Call *call)
     }
     request->modes = mode_bit(MODE_CONSTANT);
     for (int i = 0; i < pad->ndim; i++) {
-
         if (dilate_axis(&pad->axes[i], config[i], i) < 0) {
             return -1;
         }

@@ -4,17 +4,38 @@
 #include "abi/abi.h"
 #include "execution.h"
 
-#define PUBLIC_FUNCTION(name)                                                                      \
-    {#name, (PyCFunction)(void (*)(void))py_##name, METH_FASTCALL | METH_KEYWORDS, name##_doc}
+/* A call keeps its plan on the stack. If Python code that it runs calls it again, and so on, the
+   stack would overflow long before Python's recursion limit. */
+static PyObject *call_within_stack(Function *function, PyObject *module, PyObject *const *args,
+                                   Py_ssize_t nargs, PyObject *kwnames)
+{
+    enum { MOST_NESTED_BYTES = 1 << 20 };
+    static _Thread_local intptr_t outermost;
+    const intptr_t outer = outermost;
+    const intptr_t here = (intptr_t)__builtin_frame_address(0);
+    if (outer && outer - here > MOST_NESTED_BYTES) {
+        PyErr_SetString(PyExc_RecursionError, "calls of padext are nested too deeply");
+        return NULL;
+    }
+    outermost = outer ? outer : here;
+    PyObject *result = function(module, args, nargs, kwnames);
+    if (!outer) {
+        outermost = 0;
+    }
+    return result;
+}
 
-static PyMethodDef functions[] = {
-    PUBLIC_FUNCTION(pad),           PUBLIC_FUNCTION(lax_pad),
-    PUBLIC_FUNCTION(pad_width_for), PUBLIC_FUNCTION(pad_to),
-    PUBLIC_FUNCTION(unpad),         PUBLIC_FUNCTION(pad_stack),
-    PUBLIC_FUNCTION(fill_border),   PUBLIC_FUNCTION(roll),
-    PUBLIC_FUNCTION(pad_adjoint),   PUBLIC_FUNCTION(lax_pad_adjoint),
-    PUBLIC_FUNCTION(correlate),     {NULL, NULL, 0, NULL},
-};
+#define DEFINE_ENTRY(name)                                                                         \
+    static PyObject *enter_##name(PyObject *module, PyObject *const *args, Py_ssize_t nargs,       \
+                                  PyObject *kwnames)                                               \
+    {                                                                                              \
+        return call_within_stack(py_##name, module, args, nargs, kwnames);                         \
+    }
+FOR_EACH_FUNCTION(DEFINE_ENTRY)
+
+#define LIST_ENTRY(name)                                                                           \
+    {#name, (PyCFunction)(void (*)(void))enter_##name, METH_FASTCALL | METH_KEYWORDS, name##_doc},
+static PyMethodDef functions[] = {FOR_EACH_FUNCTION(LIST_ENTRY){NULL, NULL, 0, NULL}};
 
 static PyObject *abi_addresses(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))
 {

@@ -22,7 +22,8 @@
 #define FOR_EACH_NAME(X)                                                                           \
     X(constant)                                                                                    \
     X(empty)                                                                                       \
-    X(edge) X(wrap) X(reflect) X(symmetric) X(linear_ramp) X(maximum) X(minimum) X(mean) X(median) \
+    X(edge)                                                                                        \
+    X(wrap) X(reflect) X(symmetric) X(linear_ramp) X(maximum) X(minimum) X(mean) X(median)         \
         X(constant_values) X(end_values) X(stat_length) X(reflect_type) X(start) X(center) X(end)  \
             X(odd) X(__array_function__) X(a) X(align) X(array) X(arrays) X(axis) X(crop) X(dtype) \
                 X(grad) X(mode) X(multiple_of) X(n) X(operand) X(out) X(pad_width) X(padded)       \
@@ -44,23 +45,20 @@ typedef struct {
 /* The name that `text` spells, from `first` to `last`; or -1, also if `text` is no string. */
 int find_name(const State *state, PyObject *text, Name first, Name last);
 
-/* A public function and its docstring. */
-#define DECLARE_FUNCTION(name)                                                                     \
-    extern const char name##_doc[];                                                                \
-    PyObject *py_##name(PyObject *module, PyObject *const *args, Py_ssize_t nargs,                 \
-                        PyObject *kwnames)
+typedef PyObject *Function(PyObject *module, PyObject *const *args, Py_ssize_t nargs,
+                           PyObject *kwnames);
 
-DECLARE_FUNCTION(pad);
-DECLARE_FUNCTION(lax_pad);
-DECLARE_FUNCTION(pad_width_for);
-DECLARE_FUNCTION(pad_to);
-DECLARE_FUNCTION(unpad);
-DECLARE_FUNCTION(pad_stack);
-DECLARE_FUNCTION(fill_border);
-DECLARE_FUNCTION(roll);
-DECLARE_FUNCTION(pad_adjoint);
-DECLARE_FUNCTION(lax_pad_adjoint);
-DECLARE_FUNCTION(correlate);
+/* The public functions on arrays. Each has a Function and a docstring. */
+/* clang-format off */
+#define FOR_EACH_FUNCTION(X)                                                                       \
+    X(pad) X(lax_pad) X(pad_width_for) X(pad_to) X(unpad) X(pad_stack) X(fill_border) X(roll)      \
+    X(pad_adjoint) X(lax_pad_adjoint) X(correlate)
+/* clang-format on */
+
+#define DECLARE_FUNCTION(name)                                                                     \
+    Function py_##name;                                                                            \
+    extern const char name##_doc[];
+FOR_EACH_FUNCTION(DECLARE_FUNCTION)
 
 /* Adds the functions about threads and tiers, and applies the environment variables. */
 int add_settings(PyObject *module);

@@ -25,25 +25,26 @@ const char pad_width_for_doc[] =
 
 static int read_shape(PyObject *object, ptrdiff_t lengths[MAX_AXES])
 {
-    PyArray_Dims shape = {NULL, 0};
-    if (object == Py_None) {
-        PyErr_SetString(PyExc_TypeError, "shape must be a sequence of integers, got None");
+    const bool is_sequence = is_per_axis(object);
+    const Py_ssize_t ndim = is_sequence ? PySequence_Size(object) : 1;
+    if (ndim > MAX_AXES) {
+        PyErr_Format(PyExc_ValueError, "shape must have at most %d axes, got %zd", MAX_AXES, ndim);
         return -1;
     }
-    if (!PyArray_IntpConverter(object, &shape)) {
-        return name_error("shape");
-    }
-    int ndim = shape.len;
     for (int i = 0; i < ndim; i++) {
-        lengths[i] = shape.ptr[i];
+        PyObject *length = is_sequence ? PySequence_GetItem(object, i) : Py_NewRef(object);
+        const int status = length ? read_integer(length, "shape", &lengths[i]) : -1;
+        Py_XDECREF(length);
+        if (status < 0) {
+            return -1;
+        }
         if (lengths[i] < 0) {
             PyErr_Format(PyExc_ValueError, "shape for axis %d must not be negative, got %zd", i,
                          (Py_ssize_t)lengths[i]);
-            ndim = -1;
+            return -1;
         }
     }
-    PyDimMem_FREE(shape.ptr);
-    return ndim;
+    return (int)ndim;
 }
 
 PyObject *py_pad_width_for(PyObject *module, PyObject *const *args, Py_ssize_t nargs,

@@ -7,6 +7,7 @@ void request_start(Request *request, const Call *call, PyArray_Descr *dtype, int
 {
     request->call = call;
     request->dtype = (PyArray_Descr *)Py_NewRef(dtype);
+    request->source.array = NULL;
     request->modes = 0;
     request->is_generic = false;
     request->callable = NULL;
@@ -31,6 +32,7 @@ void request_start(Request *request, const Call *call, PyArray_Descr *dtype, int
 void request_set_source(Request *request, PyArrayObject *array)
 {
     Pad *pad = &request->pad;
+    request->source = watch(array);
     pad->src = PyArray_BYTES(array);
     for (int i = 0; i < pad->ndim; i++) {
         Axis *axis = &pad->axes[i];

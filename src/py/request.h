@@ -1,6 +1,7 @@
 /* A Pad, and what it needs kept alive while it is read from arguments and run. */
 #pragma once
 
+#include "arrays.h"
 #include "call.h"
 #include "pairs.h"
 
@@ -15,6 +16,7 @@ typedef struct {
 typedef struct {
     const Call *call;
     PyArray_Descr *dtype;
+    Watch source;
     unsigned modes;           /* a bit for each Mode on any side */
     bool is_generic;          /* the kernels cannot serve it */
     PyObject *callable;       /* the mode, if it is one; borrowed */

@@ -82,6 +82,24 @@ static int read_shifts(Rolls *rolls, PyObject *shift, PyObject *axis)
     return shifts ? 0 : -1;
 }
 
+static PyObject *run_rolls(Request *request, PyArrayObject *array, const ptrdiff_t *shifts,
+                           PyObject *out)
+{
+    request->modes = mode_bit(MODE_WRAP);
+    for (int i = 0; i < request->pad.ndim; i++) {
+        request->pad.axes[i].first = -shifts[i];
+        request->pad.axes[i].sides[BEFORE].mode = MODE_WRAP;
+    }
+    if (out || is_contiguous(array)) {
+        return deliver(request, array, out);
+    }
+    /* Unlike np.pad, np.roll follows any order of axes. */
+    PyObject *like = PyArray_NewLikeArray(array, NPY_KEEPORDER, NULL, 0);
+    PyObject *result = like ? deliver(request, array, like) : NULL;
+    Py_XDECREF(like);
+    return result;
+}
+
 static PyObject *roll_axes(const Call *call, PyArrayObject *array, PyObject *axis, PyObject *out)
 {
     Request request;
@@ -91,20 +109,9 @@ static PyObject *roll_axes(const Call *call, PyArrayObject *array, PyObject *axi
     for (int i = 0; i < rolls.ndim; i++) {
         rolls.lengths[i] = request.pad.axes[i].length;
     }
-    PyObject *result = NULL;
-    if (read_shifts(&rolls, call->values[SHIFT], axis) == 0) {
-        request.modes = mode_bit(MODE_WRAP);
-        for (int i = 0; i < rolls.ndim; i++) {
-            request.pad.axes[i].first = -rolls.shifts[i];
-            request.pad.axes[i].sides[BEFORE].mode = MODE_WRAP;
-        }
-        /* Unlike np.pad, np.roll follows any order of axes. */
-        PyObject *like = out || is_contiguous(array)
-                             ? Py_XNewRef(out)
-                             : PyArray_NewLikeArray(array, NPY_KEEPORDER, NULL, 0);
-        result = like || is_contiguous(array) ? deliver(&request, array, like) : NULL;
-        Py_XDECREF(like);
-    }
+    PyObject *result = read_shifts(&rolls, call->values[SHIFT], axis) == 0
+                           ? run_rolls(&request, array, rolls.shifts, out)
+                           : NULL;
     request_release(&request);
     return result;
 }
@@ -117,32 +124,36 @@ static PyArrayObject *flat_view(PyArrayObject *array)
     return view_of(array, 1, &size, NULL, PyArray_BYTES(array));
 }
 
-static int roll_contiguous(const Call *call, PyArrayObject *array, PyArrayObject *result)
+static int roll_contiguous(const Call *call, PyArrayObject *array, ptrdiff_t shift,
+                           PyArrayObject *result)
 {
     PyArrayObject *flat = flat_view(array);
     PyArrayObject *flat_result = !flat             ? NULL
                                  : array == result ? (PyArrayObject *)Py_NewRef(flat)
                                                    : flat_view(result);
-    PyObject *rolled = flat_result ? roll_axes(call, flat, NULL, (PyObject *)flat_result) : NULL;
+    PyObject *rolled = NULL;
+    if (flat_result) {
+        Request request;
+        request_start_from(&request, call, flat);
+        rolled = run_rolls(&request, flat, &shift, (PyObject *)flat_result);
+        request_release(&request);
+    }
     Py_XDECREF(flat);
     Py_XDECREF(flat_result);
     Py_XDECREF(rolled);
     return rolled ? 0 : -1;
 }
 
-static int roll_strided(const Call *call, PyArrayObject *array, PyArrayObject *result)
+static int roll_strided(const Call *call, PyArrayObject *array, ptrdiff_t shift,
+                        PyArrayObject *result)
 {
     Request request;
     request_start_from(&request, call, array);
     aim_at(&request.pad, result);
-    Rolls rolls = {1, {PyArray_SIZE(array)}, {0}};
-    int status = read_shifts(&rolls, call->values[SHIFT], NULL);
-    if (status == 0) {
-        Execution execution;
-        begin_execution(&execution, work_of(&request), false);
-        status = end_execution(
-            &execution, run_flat_roll(&request.pad, rolls.shifts[0], &execution.progress), "roll");
-    }
+    Execution execution;
+    begin_execution(&execution, work_of(&request), false);
+    const int status = end_execution(
+        &execution, run_flat_roll(&request.pad, shift, &execution.progress), signature.function);
     request_release(&request);
     return status;
 }
@@ -160,23 +171,30 @@ static bool is_in_place(PyArrayObject *array, PyArrayObject *result)
 }
 
 /* `result` is C-contiguous, or in place. */
-static int roll_flattening(const Call *call, PyArrayObject *array, PyArrayObject *result)
+static int roll_flattening(const Call *call, PyArrayObject *array, ptrdiff_t shift,
+                           PyArrayObject *result)
 {
     if (PyArray_IS_C_CONTIGUOUS(array)) {
-        return roll_contiguous(call, array, result);
+        return roll_contiguous(call, array, shift, result);
     }
     if (is_in_place(array, result) || (is_plain_bytes(array) && !may_overlap(array, result))) {
-        return roll_strided(call, array, result);
+        return roll_strided(call, array, shift, result);
     }
     PyArrayObject *copy = (PyArrayObject *)PyArray_NewCopy(array, NPY_CORDER);
-    const int status = copy ? roll_contiguous(call, copy, result) : -1;
+    const int status = copy ? roll_contiguous(call, copy, shift, result) : -1;
     Py_XDECREF(copy);
     return status;
 }
 
 static PyObject *roll_without_axis(const Call *call, PyArrayObject *array, PyObject *out)
 {
-    if (out && check_out(out, PyArray_DESCR(array), PyArray_NDIM(array), PyArray_DIMS(array)) < 0) {
+    const Watch source = watch(array);
+    Rolls rolls;
+    rolls.ndim = 1;
+    rolls.lengths[0] = PyArray_SIZE(array);
+    if (read_shifts(&rolls, call->values[SHIFT], NULL) < 0 || check_watch(&source) < 0 ||
+        (out &&
+         check_out(out, PyArray_DESCR(array), PyArray_NDIM(array), PyArray_DIMS(array)) < 0)) {
         return NULL;
     }
     const bool is_direct = out && (PyArray_IS_C_CONTIGUOUS((PyArrayObject *)out) ||
@@ -184,7 +202,7 @@ static PyObject *roll_without_axis(const Call *call, PyArrayObject *array, PyObj
     PyArrayObject *result = is_direct ? (PyArrayObject *)Py_NewRef(out)
                                       : new_array(PyArray_DESCR(array), PyArray_NDIM(array),
                                                   PyArray_DIMS(array), false);
-    if (result && roll_flattening(call, array, result) < 0) {
+    if (result && roll_flattening(call, array, rolls.shifts[0], result) < 0) {
         Py_CLEAR(result);
     }
     return result && out && !is_direct ? hand_over(call, result, out) : (PyObject *)result;
