@@ -7,7 +7,20 @@ project(
   default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2', 'b_ndebug=if-release'],
 )
 
+if get_option('fuzzer')
+  # Tracing comparisons would slow the kernels severalfold, and no case needs a magic number.
+  add_project_arguments(
+    '-fsanitize=fuzzer-no-link',
+    '-fno-sanitize-coverage=trace-cmp,stack-depth',
+    language: 'c',
+  )
+endif
+
 subdir('src')
+
+if get_option('core_tests') or get_option('fuzzer')
+  subdir('tests/core')
+endif
 
 if get_option('python')
   # By pattern, since install_subdir() would take caches and stray binaries too.

@@ -1,0 +1,34 @@
+#include "cases.h"
+
+#include "checks.h"
+
+Outcome run_case(const uint8_t *bytes, size_t size)
+{
+    static const struct {
+        const char *name;
+        Check *run;
+        int shares; /* of 16 */
+    } CHECKS[] = {
+        {"pad", check_pad, 5},
+        {"crop", check_crop, 3},
+        {"dilation", check_dilation, 1},
+        {"fill_border", check_fill_border, 1},
+        {"shift", check_shift, 1},
+        {"flat_roll", check_flat_roll, 1},
+        {"ragged", check_ragged, 1},
+        {"adjoint", check_adjoint, 2},
+        {"correlation", check_correlation, 1},
+    };
+    Choices choices = {bytes, size, 0};
+    int check = 0;
+    for (ptrdiff_t share = draw_below(&choices, 16); share >= CHECKS[check].shares; check++) {
+        share -= CHECKS[check].shares;
+    }
+    choices.noise = (uint64_t)draw_below(&choices, 1 << 16);
+    Trial trial = {.name = CHECKS[check].name};
+    Pad pad = {.is_reused = one_in(&choices, 2)};
+    const Limits limits = draw_type(&choices, &pad);
+    CHECKS[check].run(&trial, &choices, &pad, limits);
+    release_all();
+    return trial.outcome;
+}

@@ -1,0 +1,184 @@
+#include "checks.h"
+
+#include "core/pad.h"
+#include "kernels/nest.h"
+
+/* ---- run_pad ---- */
+
+static void move_one_by_one(Mover *mover, char *dst, const char *src, const Nest *nest,
+                            ptrdiff_t cell)
+{
+    (void)mover;
+    const Loop inner = nest->inner;
+    FOR_EACH_ROW(*nest, {
+        for (ptrdiff_t i = 0; i < inner.count; i++) {
+            memcpy(to + i * inner.dst_stride, from + i * inner.src_stride, (size_t)cell);
+        }
+    })
+}
+
+static void pad_and_compare(Trial *trial, Choices *choices, Pad *pad, Contents contents)
+{
+    static Mover mover = {move_one_by_one};
+    const Array source = draw_source(choices, pad, LAYOUT_ANY, contents);
+    const Array result = drawn_array(choices, extents_of(pad), pad->itemsize, LAYOUT_WRITABLE);
+    set_result(pad, &result);
+    pad->mover = pad->number == NOT_A_NUMBER && one_in(choices, 16) ? &mover : NULL;
+    const Snapshot read = take_snapshot(&source);
+    const Snapshot written = take_snapshot(&result);
+    if (end_trial(trial, run_pad(pad, begin_trial(trial, choices, pad)))) {
+        require_padded(trial, &trial->pad, &result, &source);
+    }
+    require(trial, is_unchanged(&read), "the source is unchanged");
+    require(trial, gaps_are_unchanged(&written), "only the result's elements are written");
+}
+
+void check_pad(Trial *trial, Choices *choices, Pad *pad, Limits limits)
+{
+    draw_axes(choices, pad, &limits);
+    pad_and_compare(trial, choices, pad, limits.contents);
+}
+
+void check_crop(Trial *trial, Choices *choices, Pad *pad, Limits limits)
+{
+    /* The reference would need the whole border for the other modes. */
+    enum { FAR_MODES = COPY_MODES | (ALL_MODES & -(1 << MODE_MAXIMUM)) };
+    const bool is_far = one_in(choices, 8);
+    limits.modes &= is_far ? FAR_MODES : ALL_MODES;
+    draw_axes(choices, pad, &limits);
+    draw_windows(choices, pad);
+    if (is_far) {
+        draw_far_windows(choices, pad);
+    }
+    pad_and_compare(trial, choices, pad, limits.contents);
+}
+
+void check_dilation(Trial *trial, Choices *choices, Pad *pad, Limits limits)
+{
+    draw_axes(choices, pad, &limits);
+    draw_dilation(choices, pad, &limits);
+    if (one_in(choices, 2)) {
+        draw_windows(choices, pad);
+    }
+    pad_and_compare(trial, choices, pad, limits.contents);
+}
+
+/* ---- In place ---- */
+
+void check_fill_border(Trial *trial, Choices *choices, Pad *pad, Limits limits)
+{
+    draw_axes(choices, pad, &limits);
+    const Array result = drawn_array(choices, extents_of(pad), pad->itemsize, LAYOUT_WRITABLE);
+    Array interior = result;
+    for (int i = 0; i < pad->ndim; i++) {
+        interior = slice_of(interior, i, -pad->axes[i].first, pad->axes[i].length);
+    }
+    draw_contents(choices, &interior, type_of(pad), limits.contents);
+    set_source(pad, &interior);
+    set_result(pad, &result);
+    pad->keeps_interior = true;
+    const Array original = copy_of(&interior);
+    const Snapshot written = take_snapshot(&result);
+    if (end_trial(trial, run_pad(pad, begin_trial(trial, choices, pad)))) {
+        require_padded(trial, &trial->pad, &result, &original);
+    }
+    require(trial, gaps_are_unchanged(&written), "only the result's elements are written");
+}
+
+void check_shift(Trial *trial, Choices *choices, Pad *pad, Limits limits)
+{
+    limits.has_data = true;
+    draw_axes(choices, pad, &limits);
+    for (Axis *axis = pad->axes; axis < pad->axes + pad->ndim; axis++) {
+        const ptrdiff_t shift = axis->sides[BEFORE].width - axis->sides[AFTER].width;
+        axis_set_widths(axis, shift, -shift);
+    }
+    const Array array = draw_source(choices, pad, LAYOUT_CONTIGUOUS, limits.contents);
+    set_result(pad, &array);
+    const Array original = copy_of(&array);
+    if (end_trial(trial, run_shift(pad, begin_trial(trial, choices, pad)))) {
+        require_padded(trial, &trial->pad, &array, &original);
+    }
+}
+
+void check_flat_roll(Trial *trial, Choices *choices, Pad *pad, Limits limits)
+{
+    limits = (Limits){1U << MODE_WRAP, limits.contents, 1, true, limits.most_items};
+    draw_axes(choices, pad, &limits);
+    drop_borders(pad);
+    const bool is_in_place = one_in(choices, 2);
+    const Array source =
+        draw_source(choices, pad, is_in_place ? LAYOUT_WRITABLE : LAYOUT_ANY, limits.contents);
+    const Array result =
+        is_in_place ? source : drawn_array(choices, source, pad->itemsize, LAYOUT_C);
+    set_result(pad, &result);
+    const ptrdiff_t size = size_of(&source);
+    const ptrdiff_t shift = draw_below(choices, size + 1);
+    const Array flat = copy_of(&source);
+    const Array expected = dense_array(source, pad->itemsize);
+    for (ptrdiff_t i = 0; i < size; i++) {
+        memcpy(expected.data + (i + shift) % size * pad->itemsize, flat.data + i * pad->itemsize,
+               (size_t)pad->itemsize);
+    }
+    const Snapshot written = take_snapshot(&result);
+    if (end_trial(trial, run_flat_roll(pad, shift, begin_trial(trial, choices, pad)))) {
+        require_equal(trial, &trial->pad, &result, &expected);
+    }
+    require(trial, gaps_are_unchanged(&written), "only the result's elements are written");
+}
+
+/* ---- run_ragged ---- */
+
+static void draw_item(Choices *choices, Pad *item)
+{
+    for (Axis *axis = item->axes; axis < item->axes + item->ndim; axis++) {
+        const bool may_be_empty =
+            axis->sides[BEFORE].mode == MODE_CONSTANT && axis->sides[AFTER].mode == MODE_CONSTANT;
+        axis->length = !may_be_empty + draw_below(choices, axis->extent + axis->extent / 4 + 1);
+        const ptrdiff_t room = axis->extent - axis->length;
+        const ptrdiff_t before = room * draw_below(choices, 3) / 2;
+        axis_set_widths(axis, before, room - before);
+    }
+}
+
+void check_ragged(Trial *trial, Choices *choices, Pad *pad, Limits limits)
+{
+    enum { MOST_ITEMS = 6 };
+    limits.most_items /= 4;
+    draw_axes(choices, pad, &limits);
+    const int ndim = pad->ndim = (int)smaller(pad->ndim, 6);
+    Array batch = extents_of(pad);
+    const ptrdiff_t count = batch.shape[batch.ndim++] = 1 + draw_below(choices, MOST_ITEMS);
+    if (one_in(choices, 4)) {
+        batch = drawn_array(choices, batch, pad->itemsize, LAYOUT_WRITABLE);
+    } else {
+        const Array slot = dense_array(extents_of(pad), pad->itemsize);
+        memcpy(batch.strides, slot.strides, sizeof batch.strides);
+        batch.strides[ndim] = size_of(&slot) * pad->itemsize;
+        batch.data = allocate(count, batch.strides[ndim]);
+    }
+    const Ragged ragged = {count, (const char **)allocate(count, sizeof(char *)),
+                           allocate(count * ndim, sizeof(Placement)), batch.strides[ndim]};
+    Pad *items = allocate(count, sizeof(Pad));
+    Array sources[MOST_ITEMS];
+    for (ptrdiff_t k = 0; k < count; k++) {
+        items[k] = *pad;
+        draw_item(choices, &items[k]);
+        sources[k] = draw_source(choices, &items[k], LAYOUT_ANY, limits.contents);
+        ragged.sources[k] = sources[k].data;
+        for (int i = 0; i < ndim; i++) {
+            const Axis *axis = &items[k].axes[i];
+            ragged.placements[k * ndim + i] =
+                (Placement){axis->length, axis->src_stride, -axis->first};
+        }
+    }
+    set_result(pad, &batch);
+    if (!end_trial(trial, run_ragged(pad, &ragged, begin_trial(trial, choices, pad)))) {
+        return;
+    }
+    for (ptrdiff_t k = 0; k < count; k++) {
+        const Array slot = slice_of(batch, ndim, k, 1);
+        trial->pad = items[k];
+        require_padded(trial, &items[k], &slot, &sources[k]);
+    }
+}

@@ -1,0 +1,31 @@
+driver = static_library(
+  'driver',
+  'array.c',
+  'cases.c',
+  'check_adjoint.c',
+  'check_correlation.c',
+  'check_pad.c',
+  'draw.c',
+  'formulas.c',
+  'reference.c',
+  'reference_adjoint.c',
+  'scalar.c',
+  'trial.c',
+  # Instrumenting the reference would only slow it down, and mislead the fuzzer.
+  c_args: '-fno-sanitize=all',
+  override_options: ['optimization=2'],
+  dependencies: core,
+)
+
+seeded = executable('seeded', 'seeded.c', link_with: driver, dependencies: core)
+test('core', seeded, args: ['20000'], timeout: 300)
+
+if get_option('fuzzer')
+  executable(
+    'fuzz',
+    'fuzz.c',
+    link_args: '-fsanitize=fuzzer',
+    link_with: driver,
+    dependencies: core,
+  )
+endif
