@@ -1,5 +1,8 @@
 """Emits the calls of the functions in src/abi/abi.h. Their arguments live on the stack."""
 
+# Numba is not annotated.
+# mypy: disable-error-code="import-untyped, import-not-found, untyped-decorator"
+
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -195,7 +198,7 @@ def _start(context: Any, builder: Any, names: Sequence[str], kinds: Any, values:
     return call
 
 
-@intrinsic  # type: ignore[untyped-decorator, misc, unused-ignore]
+@intrinsic
 def result_shape(_: Any, array: Any, pad_width: Any, crop: Any) -> Any:
     """`(error, message, shape)`"""
     shape_type = types.UniTuple(types.intp, array.ndim)

@@ -1,5 +1,8 @@
 """Which Numba types each argument may have. Values are checked when the call runs, in C."""
 
+# Numba is not annotated.
+# mypy: disable-error-code="import-untyped, import-not-found"
+
 from typing import Any
 
 import numpy as np

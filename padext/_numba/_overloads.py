@@ -1,5 +1,8 @@
 """What Numba compiles in place of `padext.pad` and `padext.fill_border`."""
 
+# Numba is not annotated.
+# mypy: disable-error-code="import-untyped, import-not-found, untyped-decorator"
+
 from typing import Any
 
 import numpy as np
@@ -10,7 +13,7 @@ from padext._numba import _abi, _arguments
 from padext._numba._arguments import given_type
 
 
-@register_jitable  # type: ignore[untyped-decorator, misc, unused-ignore]
+@register_jitable
 def _raise(error: int, message: str) -> None:
     if error == _abi.VALUE_ERROR:
         raise ValueError(message)
@@ -39,7 +42,7 @@ def _pad_into_out(
     reflect_type: Any = ...,
 ) -> Any:
     modes = (mode, constant_values, end_values, stat_length, reflect_type)
-    error, message = _abi.pad((array, pad_width, out, False, crop) + modes)  # noqa: RUF005
+    error, message = _abi.pad((array, pad_width, out, False, crop, *modes))
     if error:
         _raise(error, message)
     return out
@@ -64,7 +67,7 @@ def _pad_into_new(is_fortran: bool) -> Any:
             else:
                 result = np.empty(shape, array.dtype)
             modes = (mode, constant_values, end_values, stat_length, reflect_type)
-            error, message = _abi.pad((array, pad_width, result, True, crop) + modes)  # noqa: RUF005
+            error, message = _abi.pad((array, pad_width, result, True, crop, *modes))
             if not error:
                 return result
         # Numba leaks what is alive when a callee raises, so nothing may be needed after this.
@@ -75,7 +78,7 @@ def _pad_into_new(is_fortran: bool) -> Any:
 
 
 # Numba cannot compile keyword-only parameters, so only these two signatures have them.
-@overload(padext.pad, strict=False)  # type: ignore[untyped-decorator, misc, unused-ignore]
+@overload(padext.pad, strict=False)
 def _choose_pad(
     array: Any,
     pad_width: Any,
@@ -114,7 +117,7 @@ def _fill_border(
     return padded
 
 
-@overload(padext.fill_border, strict=False)  # type: ignore[untyped-decorator, misc, unused-ignore]
+@overload(padext.fill_border, strict=False)
 def _choose_fill_border(
     padded: Any,
     pad_width: Any,
