@@ -6,6 +6,8 @@ gnu_flag = cc.get_id() == 'clang-cl' ? '/clang:' : ''
 
 # A fused multiply-add would round differently from NumPy.
 common_args = [gnu_flag + '-ffp-contract=off']
+# Planning code builds small structs field by field, and a vector load of those would stall.
+scalar_args = [gnu_flag + (cc.get_id() == 'gcc' ? '-fno-tree-vectorize' : '-fno-slp-vectorize')]
 includes = include_directories('.')
 system_libraries = [dependency('threads'), cc.find_library('m', required: false)]
 
@@ -73,7 +75,7 @@ core_library = static_library(
   'core/swap.c',
   'core/taps.c',
   'core/walk.c',
-  c_args: [common_args, tier_args],
+  c_args: [common_args, scalar_args, tier_args],
   include_directories: includes,
   dependencies: system_libraries,
   gnu_symbol_visibility: 'hidden',
@@ -125,6 +127,7 @@ if get_option('python')
     'py/settings.c',
     'py/values.c',
     c_args: [
+      scalar_args,
       '-DPADEXT_VERSION="@0@"'.format(meson.project_version()),
       # As a flag, because Meson refuses an absolute path into a venv inside the checkout.
       gnu_flag + '-isystem' + numpy_include,

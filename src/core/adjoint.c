@@ -5,6 +5,8 @@
 #include "pad.h"
 #include "settings.h"
 
+enum { LARGEST_ONE_PASS = 16 << 20 };
+
 static const char ZERO[2 * sizeof(long double)];
 
 /* The gradient as far as it has been folded: its `dst` and windows. */
@@ -88,7 +90,7 @@ static Status fold_into(Folding *folding, int index, ptrdiff_t bytes, Progress *
     read_result_of(stage, &folding->other);
     stage->axes[index].first = axis->first;
     stage->axes[index].length = axis->length;
-    TRY(fold_copied_borders(stage, progress));
+    TRY(fold_copied_borders(stage, false, progress));
     if (!side_selects(axis, BEFORE) && !side_selects(axis, AFTER)) {
         return fold_computed_borders(stage, index, NULL, progress);
     }
@@ -151,13 +153,19 @@ Status run_adjoint(const Adjoint *adjoint, Progress *progress)
         scratch_release(folding.memory);
         return status;
     }
-    TRY(write_data(adjoint, gradient, &folding.other, progress));
     bool has_folds = false;
+    bool is_cut = false;
     gradient->src = adjoint->result;
     for (int i = 0; i < gradient->ndim; i++) {
         Axis *axis = &gradient->axes[i];
         axis->src_stride = adjoint->result_strides[i];
         has_folds |= side_is_folded(axis, BEFORE) || side_is_folded(axis, AFTER);
+        is_cut |= span_length(kept_span(axis)) < axis->length;
     }
-    return has_folds ? fold_copied_borders(gradient, progress) : STATUS_OK;
+    /* One pass is quickest while the gradient fits in the cache. Beyond, threads copy the data. */
+    const bool takes_one_pass = has_folds && !is_cut && result_bytes(gradient) <= LARGEST_ONE_PASS;
+    if (!takes_one_pass) {
+        TRY(write_data(adjoint, gradient, &folding.other, progress));
+    }
+    return has_folds ? fold_copied_borders(gradient, takes_one_pass, progress) : STATUS_OK;
 }

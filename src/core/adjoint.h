@@ -18,8 +18,9 @@ Status run_adjoint(const Adjoint *adjoint, Progress *progress);
 
 /* ---- Its steps. The Pad of each reads a gradient at `dst`, and adds to the one at `src`. ---- */
 
-/* The borders of the copy modes, on all axes at once. */
-Status fold_copied_borders(const Pad *pad, Progress *progress);
+/* The borders of the copy modes, on all axes at once. If it `copies_data`, it first sets the
+   sum to the part of the gradient that lies on the data. */
+Status fold_copied_borders(const Pad *pad, bool copies_data, Progress *progress);
 
 /* The borders of the value modes on one axis. `forward` is the stage's input in the forward call,
    laid out like `src`, or NULL if no side selects. */

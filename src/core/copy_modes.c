@@ -91,7 +91,12 @@ static const char *constant_reached(const Axis *axis, int side)
     return is_constant ? axis->sides[side].value : NULL;
 }
 
-/* Fills the corner where two constant borders meet with the constant of the later axis. */
+static bool is_left_empty(const Axis *axis, int side)
+{
+    return axis->sides[side].mode == MODE_EMPTY && reaches(axis, side);
+}
+
+/* Fills the corner where two borders meet with the constant of the later axis. */
 static NEVER_INLINE Status paint_corner(const Pad *pad, int earlier, int earlier_side, int later,
                                         int later_side, Progress *progress)
 {
@@ -117,7 +122,8 @@ static Status paint_corners(const Pad *pad, Progress *progress)
             continue;
         }
         for (int earlier = 0; earlier < later - later % 2 && status == STATUS_OK; earlier++) {
-            if (constant_reached(&pad->axes[earlier / 2], earlier % 2)) {
+            const Axis *axis = &pad->axes[earlier / 2];
+            if (constant_reached(axis, earlier % 2) || is_left_empty(axis, earlier % 2)) {
                 status =
                     paint_corner(pad, earlier / 2, earlier % 2, later / 2, later % 2, progress);
             }
@@ -126,17 +132,19 @@ static Status paint_corners(const Pad *pad, Progress *progress)
     return status;
 }
 
-static bool constants_differ(const Pad *pad)
+static bool corners_are_contested(const Pad *pad)
 {
     const char *first = NULL;
+    bool has_empty = false;
     for (int i = 0; i < pad->ndim; i++) {
         for (int side = BEFORE; side <= AFTER; side++) {
             const char *value = constant_reached(&pad->axes[i], side);
-            if (value && first && value != first &&
-                memcmp(value, first, (size_t)pad->itemsize) != 0) {
+            if (value && (has_empty || (first && value != first &&
+                                        memcmp(value, first, (size_t)pad->itemsize) != 0))) {
                 return true;
             }
             first = first ? first : value;
+            has_empty |= is_left_empty(&pad->axes[i], side);
         }
     }
     return false;
@@ -145,7 +153,7 @@ static bool constants_differ(const Pad *pad)
 Status run_copy_modes(const Pad *pad, Progress *progress)
 {
     const Status status = walk_whole(pad, progress);
-    if (status == STATUS_OK && pad->ndim > 1 && constants_differ(pad)) {
+    if (status == STATUS_OK && pad->ndim > 1 && corners_are_contested(pad)) {
         return paint_corners(pad, progress);
     }
     return status;

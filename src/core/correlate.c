@@ -15,7 +15,8 @@ enum {
     SHORTEST_DIRECT_ROW = 32,
     /* A narrow stencil does the ends of its rows column by column, also without padding. */
     MOST_END_COLUMNS = 8,
-    MOST_END_TAPS = 256,
+    MOST_END_TAPS = 64,
+    ROW_BATCH_BYTES = 4096,
     PRODUCTS_BETWEEN_POLLS = 1 << 22,
     SCRATCH_ALIGNMENT = 64,
 };
@@ -30,13 +31,20 @@ typedef struct {
     const ptrdiff_t *strides;
 } Block;
 
+/* A column near the end of the rows, with the taps that leave the row redirected. */
+typedef struct {
+    ptrdiff_t distance; /* in bytes, from the first column that is read directly */
+    ptrdiff_t offsets[MOST_END_TAPS];
+    const char *constants[MOST_END_TAPS];
+} EndColumn;
+
 typedef struct {
     const Correlation *correlation;
     const Pad *pad;
     const StencilKernels *kernels;
     int order[MAX_AXES]; /* outermost first; the last is the row */
     int row_axis;
-    bool converts, is_direct, does_ends, writes_rows;
+    bool converts, is_direct, writes_rows;
     ptrdiff_t tile[MAX_AXES];
     ptrdiff_t src_strides[MAX_AXES], dst_strides[MAX_AXES];
     /* Scratch holds the padded tile, then it as read if it `converts`, then the result's tile. */
@@ -44,26 +52,48 @@ typedef struct {
     ptrdiff_t padded_items, raw_offset, tile_offset;
     Taps taps;
     Stencil on_source, on_scratch;
+    int end_count;
+    EndColumn ends[MOST_END_COLUMNS];
 } Filter;
 
 /* What to do with each batch of rows in a box. */
 typedef struct {
     const Filter *filter;
     const Stencil *stencil;
-    const char *const *overrides; /* if set, the box is one column wide */
+    int end_count; /* of the filter's end columns, which lie outside the box */
     Progress *progress;
     int count;
     Loop loops[MAX_AXES + 1];
     ptrdiff_t row_bytes;
 } Sweep;
 
+/* A few rows at a time, so that their ends are done while they are in the first-level cache. */
+static void sweep_rows_and_ends(const Sweep *sweep, char *dst, const char *src, Loop rows)
+{
+    const Filter *filter = sweep->filter;
+    const ptrdiff_t batch_rows = 4 * divide_up(ROW_BATCH_BYTES, 4 * sweep->row_bytes);
+    Loop batch = rows;
+    for (ptrdiff_t row = 0; row < rows.count; row += batch.count) {
+        batch.count = smaller(batch_rows, rows.count - row);
+        char *to = dst + row * rows.dst_stride;
+        const char *from = src + row * rows.src_stride;
+        filter->kernels->rows(to, from, sweep->stencil, &batch, sweep->row_bytes);
+        for (const EndColumn *end = filter->ends; end < filter->ends + sweep->end_count; end++) {
+            const Stencil stencil = {filter->taps.count, end->offsets, filter->taps.weights};
+            filter->kernels->column(to + end->distance, from + end->distance, &stencil,
+                                    end->constants, &batch);
+        }
+    }
+    stop_after(sweep->progress, rows.count * sweep->row_bytes * filter->taps.count);
+}
+
 static void sweep_rows(const Sweep *sweep, char *dst, const char *src, Loop rows)
 {
     const Filter *filter = sweep->filter;
     const ptrdiff_t taps = larger(sweep->stencil->count, 1);
     const ptrdiff_t itemsize = filter->correlation->itemsize;
-    if (sweep->overrides) {
-        filter->kernels->column(dst, src, sweep->stencil, sweep->overrides, &rows);
+    if (sweep->end_count > 0) {
+        sweep_rows_and_ends(sweep, dst, src, rows);
         return;
     }
     StencilRows *kernel = filter->correlation->weights_are_complex ? filter->kernels->complex_rows
@@ -99,12 +129,12 @@ static void sweep_loops(const Sweep *sweep, int depth, char *dst, const char *sr
 }
 
 static void sweep_box(const Filter *filter, const Box *box, Block dst, Block src,
-                      const Stencil *stencil, const char *const *overrides, Progress *progress)
+                      const Stencil *stencil, Progress *progress)
 {
     Sweep sweep;
     sweep.filter = filter;
     sweep.stencil = stencil;
-    sweep.overrides = overrides;
+    sweep.end_count = stencil == &filter->on_source ? filter->end_count : 0;
     sweep.progress = progress;
     sweep.count = 0;
     for (int i = 0; i < filter->pad->ndim - 1; i++) {
@@ -116,7 +146,7 @@ static void sweep_box(const Filter *filter, const Box *box, Block dst, Block src
     }
     /* Rows that follow on without a gap, such as the colours of pixels, are one row. */
     sweep.row_bytes = span_length(box->spans[filter->row_axis]) * filter->correlation->itemsize;
-    while (sweep.count > 0 && !overrides &&
+    while (sweep.count > 0 && sweep.end_count == 0 &&
            sweep.loops[sweep.count - 1].dst_stride == sweep.row_bytes &&
            sweep.loops[sweep.count - 1].src_stride == sweep.row_bytes) {
         sweep.row_bytes *= sweep.loops[--sweep.count].count;
@@ -188,7 +218,7 @@ static NEVER_INLINE void filter_through_scratch(const Filter *filter, const Box 
     pad_tile(filter, box, worker);
     const Block padded = {worker->scratch, filter->padded_strides};
     const Block tile = {worker->scratch + filter->tile_offset, filter->tile_strides};
-    sweep_box(filter, box, filter->writes_rows ? dst : tile, padded, &filter->on_scratch, NULL,
+    sweep_box(filter, box, filter->writes_rows ? dst : tile, padded, &filter->on_scratch,
               worker->progress);
     if (!filter->writes_rows) {
         copy_tile_out(filter, box, dst, tile, worker->progress);
@@ -205,33 +235,38 @@ static Span inner_span(const Filter *filter, int axis, Span span)
     return (Span){start, clamp(filter->pad->axes[axis].length - reach.stop + 1, start, span.stop)};
 }
 
-static void sweep_source(const Filter *filter, const Box *box, const Stencil *stencil,
-                         const char *const *overrides, Progress *progress)
+static void add_end_column(Filter *filter, ptrdiff_t column, ptrdiff_t first_direct)
 {
-    sweep_box(filter, box, block_at(filter, filter->pad->dst, filter->dst_strides, box),
-              block_at(filter, filter->pad->src, filter->src_strides, box), stencil, overrides,
-              progress);
+    const Axis *axis = &filter->pad->axes[filter->row_axis];
+    EndColumn *end = &filter->ends[filter->end_count++];
+    end->distance = (column - first_direct) * axis->src_stride;
+    for (ptrdiff_t tap = 0; tap < filter->taps.count; tap++) {
+        const ptrdiff_t position =
+            column + filter->taps.places[tap * filter->pad->ndim + filter->row_axis];
+        const Side *side = &axis->sides[position < 0 ? BEFORE : AFTER];
+        const bool is_outside = position < 0 || position >= axis->length;
+        end->constants[tap] = is_outside && side->mode == MODE_CONSTANT ? side->value : NULL;
+        const ptrdiff_t index =
+            is_outside && !end->constants[tap] ? source_index(axis, position) : position;
+        end->offsets[tap] = filter->on_source.offsets[tap] + (index - position) * axis->src_stride;
+    }
 }
 
-static void filter_end_columns(const Filter *filter, Box *box, Span columns, Progress *progress)
+static void find_end_columns(Filter *filter)
 {
-    const int ndim = filter->pad->ndim;
-    const Axis *axis = &filter->pad->axes[filter->row_axis];
-    ptrdiff_t offsets[MOST_END_TAPS];
-    const char *constants[MOST_END_TAPS];
-    for (ptrdiff_t column = columns.start; column < columns.stop; column++) {
-        for (ptrdiff_t tap = 0; tap < filter->taps.count; tap++) {
-            const ptrdiff_t position = column + filter->taps.places[tap * ndim + filter->row_axis];
-            const Side *side = &axis->sides[position < 0 ? BEFORE : AFTER];
-            const bool is_outside = position < 0 || position >= axis->length;
-            constants[tap] = is_outside && side->mode == MODE_CONSTANT ? side->value : NULL;
-            const ptrdiff_t index =
-                is_outside && !constants[tap] ? source_index(axis, position) : position;
-            offsets[tap] = filter->on_source.offsets[tap] + (index - position) * axis->src_stride;
-        }
-        box->spans[filter->row_axis] = (Span){column, column + 1};
-        sweep_source(filter, box, &(Stencil){filter->taps.count, offsets, filter->taps.weights},
-                     constants, progress);
+    const ptrdiff_t length = filter->pad->axes[filter->row_axis].length;
+    const Span inner = inner_span(filter, filter->row_axis, (Span){0, length});
+    filter->end_count = 0;
+    if (!filter->is_direct || is_complex(filter->correlation->number) ||
+        filter->taps.count > MOST_END_TAPS || length - span_length(inner) > MOST_END_COLUMNS ||
+        filter->tile[filter->row_axis] < length) {
+        return;
+    }
+    for (ptrdiff_t column = 0; column < inner.start; column++) {
+        add_end_column(filter, column, inner.start);
+    }
+    for (ptrdiff_t column = inner.stop; column < length; column++) {
+        add_end_column(filter, column, inner.start);
     }
 }
 
@@ -243,15 +278,10 @@ static void filter_directly(const Filter *filter, Box *box, Worker *worker)
         const Span span = box->spans[axis];
         const Span inner = inner_span(filter, axis, span);
         const Span rims[] = {{span.start, inner.start}, {inner.stop, span.stop}};
-        box->spans[axis] = inner;
-        if (axis == filter->row_axis && span_length(inner) > 0) {
-            sweep_source(filter, box, &filter->on_source, NULL, worker->progress);
-        }
         for (int side = BEFORE; side <= AFTER; side++) {
-            box->spans[axis] = rims[side];
-            if (axis == filter->row_axis && filter->does_ends) {
-                filter_end_columns(filter, box, rims[side], worker->progress);
-            } else if (span_length(rims[side]) > 0) {
+            if (span_length(rims[side]) > 0 &&
+                (axis != filter->row_axis || filter->end_count == 0)) {
+                box->spans[axis] = rims[side];
                 filter_through_scratch(filter, box, worker);
             }
         }
@@ -260,6 +290,9 @@ static void filter_directly(const Filter *filter, Box *box, Worker *worker)
             return;
         }
     }
+    sweep_box(filter, box, block_at(filter, filter->pad->dst, filter->dst_strides, box),
+              block_at(filter, filter->pad->src, filter->src_strides, box), &filter->on_source,
+              worker->progress);
 }
 
 /* ---- Tiles ---- */
@@ -300,9 +333,6 @@ static void choose_route(Filter *filter)
     filter->writes_rows = row->dst_stride == correlation->itemsize;
     filter->is_direct = !filter->converts && filter->writes_rows &&
                         row->src_stride == pad->itemsize && row->length >= SHORTEST_DIRECT_ROW;
-    const Span reach = filter->taps.reach[filter->row_axis];
-    filter->does_ends = !is_complex(correlation->number) && filter->taps.count <= MOST_END_TAPS &&
-                        larger(-reach.start, 0) + larger(reach.stop - 1, 0) <= MOST_END_COLUMNS;
 }
 
 static ptrdiff_t aligned_size(ptrdiff_t items, ptrdiff_t itemsize)
@@ -372,7 +402,7 @@ Status run_correlation(const Correlation *correlation, Progress *progress)
     TRY(find_taps(&filter.taps, correlation));
     choose_route(&filter);
     Tasks tasks = {filter_tile, &filter, .count = 1, .scratch_bytes = size_tiles(&filter)};
-    ptrdiff_t work = correlation->itemsize * (filter.taps.count + 4) / 4;
+    ptrdiff_t work = correlation->itemsize * (filter.taps.count + 2) / 3;
     for (int i = 0; i < pad->ndim; i++) {
         filter.src_strides[i] = pad->axes[i].src_stride;
         filter.dst_strides[i] = pad->axes[i].dst_stride;
@@ -381,6 +411,7 @@ Status run_correlation(const Correlation *correlation, Progress *progress)
     }
     tasks.workers = workers_for(work);
     place_taps(&filter);
+    find_end_columns(&filter);
     const Status status = parallel_for(&tasks, progress);
     scratch_release(filter.taps.weights);
     return status;

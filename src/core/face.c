@@ -2,7 +2,13 @@
 
 #include "settings.h"
 
-enum { TILE_WORK = 128 * 1024, FEWEST_SCATTERED_LANES = 8, WHOLE_VECTORS = 32, CACHE_LINE = 64 };
+enum {
+    TILE_WORK = 24 * 1024,
+    FEWEST_SCATTERED_LANES = 8,
+    FEWEST_SHORT_LANES = 256,
+    WHOLE_VECTORS = 32,
+    CACHE_LINE = 64
+};
 
 typedef struct {
     const Pad *pad;
@@ -68,7 +74,9 @@ static void size_tiles(Face *face)
     if (fewest == 0) {
         /* Lanes that lie side by side are read in streams, and the longer the better. */
         const bool are_rows = lanes.src_stride == itemsize && lanes.count >= FEWEST_SCATTERED_LANES;
-        fewest = are_rows ? most : FEWEST_SCATTERED_LANES;
+        fewest = are_rows ? most
+                          : clamp(16 * TILE_WORK / larger(job->lane_work, 1),
+                                  FEWEST_SCATTERED_LANES, FEWEST_SHORT_LANES);
     }
     ptrdiff_t wanted =
         smaller(larger(TILE_WORK / larger(job->lane_work, CACHE_LINE), fewest), most);

@@ -121,6 +121,24 @@ double monotonic_seconds(void)
 }
 #endif
 
+#ifdef __linux__
+#include <sys/mman.h>
+
+void ask_for_huge_pages(void *memory, ptrdiff_t bytes)
+{
+    enum { PAGE = 4096, FEW_HUGE_PAGES = 4 << 20 };
+    if (bytes >= FEW_HUGE_PAGES) {
+        const size_t lead = -(uintptr_t)memory % PAGE;
+        madvise((char *)memory + lead, (size_t)bytes - lead, MADV_HUGEPAGE);
+    }
+}
+#else
+void ask_for_huge_pages(void *memory, ptrdiff_t bytes)
+{
+    (void)memory, (void)bytes;
+}
+#endif
+
 #ifdef __x86_64__
 #include <cpuid.h>
 

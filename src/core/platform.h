@@ -27,4 +27,7 @@ ptrdiff_t cache_bytes(int level);
 /* Whether both the processor and the operating system support AVX2. */
 bool cpu_has_avx2(void);
 
+/* Large fresh memory is bound by page faults unless it has huge pages. */
+void ask_for_huge_pages(void *memory, ptrdiff_t bytes);
+
 double monotonic_seconds(void);

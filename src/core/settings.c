@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Starting and joining a thread takes about as long as copying a quarter of THREAD_WORK. */
-enum { THREAD_WORK = 2 << 20, ASSUMED_CACHE_BYTES = 32 << 20 };
+/* Below THREAD_WORK, starting a thread and moving cache lines to it cost more than it saves. */
+enum { THREAD_WORK = 16 << 20, ASSUMED_CACHE_BYTES = 32 << 20 };
 
 Settings settings = {
     .kernels = &kernels_baseline,
@@ -75,7 +75,11 @@ void *scratch_allocate(ptrdiff_t bytes)
     if (bytes > PTRDIFF_MAX / 2 || failure_is_due()) {
         return NULL;
     }
-    return settings.allocate((size_t)larger(bytes, 1));
+    void *memory = settings.allocate((size_t)larger(bytes, 1));
+    if (memory) {
+        ask_for_huge_pages(memory, bytes);
+    }
+    return memory;
 }
 
 void scratch_release(void *memory)

@@ -6,8 +6,15 @@ enum {
     LONGEST_PACKED_ROW = 48,
     LONGEST_PACKED_PLANE = 256,
     FARTHEST_PACKED_STRIDE = 1024,
-    USES_TO_REPAY_A_PLAN = 16,
+    FEWEST_USES = 12,
 };
+
+/* Planning costs by the byte, and saves by the cell. */
+static bool repays_planning(const Levels *levels, ptrdiff_t mapped_bytes)
+{
+    return levels->bytes / FEWEST_USES >= mapped_bytes &&
+           levels->bytes >= 6 * smaller(levels->cell, SHUFFLE_BYTES) * mapped_bytes;
+}
 
 static const ptrdiff_t FILLED = PTRDIFF_MIN;
 
@@ -178,18 +185,28 @@ static bool plan_ends(Shuffles *shuffles, const Levels *levels, const Run *body)
     return cut(program, &map, head + program->body_bytes, true, last_load);
 }
 
+/* Every shuffle loads, and an empty source has nothing to load. */
+static bool reads_source(const ByteMap *map)
+{
+    ptrdiff_t i = 0;
+    while (i < map->count && map->from[i] == FILLED) {
+        i++;
+    }
+    return i < map->count;
+}
+
 /* Shuffles for a few whole slabs of `above`, without regard to where one ends. */
 static bool plan_packed(Shuffles *shuffles, const Levels *levels, const Level *above)
 {
     const ptrdiff_t slab = slab_bytes(levels, above);
-    if (!level_is_dense(levels, above) || !above->map.data || above->spacing > 1 ||
-        above->src_stride <= 0 || above->src_stride > FARTHEST_PACKED_STRIDE) {
+    if (!level_is_dense(levels, above) || !above->map.data || above->src_stride <= 0 ||
+        above->src_stride > FARTHEST_PACKED_STRIDE) {
         return false;
     }
-    shuffles->packed = larger(1, LONGEST_PACKED_ROW / slab);
+    shuffles->packed = above->spacing > 1 ? 1 : larger(1, LONGEST_PACKED_ROW / slab);
     shuffles->spared = divide_up(SHUFFLE_BYTES, smaller(slab, above->src_stride));
     if (above->map.data->count < 2 * (shuffles->packed + shuffles->spared) ||
-        levels->bytes < USES_TO_REPAY_A_PLAN * shuffles->packed * slab) {
+        !repays_planning(levels, shuffles->packed * slab)) {
         return false;
     }
     ByteMap map;
@@ -199,7 +216,7 @@ static bool plan_packed(Shuffles *shuffles, const Levels *levels, const Level *a
     }
     shuffles->program.count = 0;
     shuffles->program.body_bytes = 0;
-    return cut(&shuffles->program, &map, 0, false, PTRDIFF_MAX);
+    return reads_source(&map) && cut(&shuffles->program, &map, 0, false, PTRDIFF_MAX);
 }
 
 void plan_shuffles(Shuffles *shuffles, const Levels *levels)
@@ -207,8 +224,7 @@ void plan_shuffles(Shuffles *shuffles, const Levels *levels)
     const Level *row = levels->last;
     const ptrdiff_t row_bytes = row->extent * levels->cell;
     shuffles->level = NULL;
-    if (levels->bytes < USES_TO_REPAY_A_PLAN * row_bytes || row->map.has_holes ||
-        !level_is_dense(levels, row)) {
+    if (!repays_planning(levels, row_bytes) || row->map.has_holes || !level_is_dense(levels, row)) {
         return;
     }
     const Run *body = find_body(levels);
@@ -217,12 +233,13 @@ void plan_shuffles(Shuffles *shuffles, const Levels *levels)
                                          : WIDEST_MAPPED_BORDER)) {
         /* Whole planes if they are small and many, else rows. */
         const Level *level = row;
-        while (level - 1 > levels->levels && !level[-1].map.has_holes &&
+        while (!body && level - 1 > levels->levels && !level[-1].map.has_holes &&
                slab_bytes(levels, level - 2) <= LONGEST_PACKED_PLANE) {
             level--;
         }
         for (; level <= row; level++) {
-            if (plan_packed(shuffles, levels, level - 1)) {
+            if (plan_packed(shuffles, levels, level - 1) &&
+                (!body || shuffles->program.count <= MOST_HELD_SHUFFLES)) {
                 shuffles->level = level;
                 return;
             }

@@ -225,7 +225,8 @@ static ptrdiff_t run_shuffles(const Walk *walk, char *dst, const char *src, cons
     Loop rows = around->inner;
     if (packed > 0) {
         const Level *above = shuffles->level - 1;
-        if (rows.src_stride != above->src_stride || rows.dst_stride != above->dst_stride ||
+        if (rows.src_stride != above->src_stride ||
+            rows.dst_stride != source_loop(above, above->map.data).dst_stride ||
             rows.count < packed + shuffles->spared) {
             return 0;
         }
@@ -270,7 +271,31 @@ static void write_level(const Walk *walk, const Level *level, char *dst, const c
     }
 }
 
-void walk(const Pad *pad, bool streams)
+/* One axis needs no arranging, which would be most of the cost of a short one. */
+static bool walk_line(const Pad *pad)
+{
+    const Axis *axis = pad->axes;
+    AxisMap map;
+    map_axis(&map, axis);
+    Copy *copy = active_kernels()->copy;
+    for (const Run *run = map.runs; run < map.runs + map.count; run++) {
+        if (run->kind == RUN_ECHO) {
+            return false;
+        }
+    }
+    for (const Run *run = map.runs; run < map.runs + map.count; run++) {
+        const char *src =
+            run->kind == RUN_FILL ? run->value : pad->src + run->first * axis->src_stride;
+        const Nest nest = {
+            ONCE, ONCE, {run->count, axis->dst_stride, run->step * axis->src_stride}};
+        if (run != map.data || !pad->keeps_interior) {
+            copy(pad->dst + run->at * axis->dst_stride, src, &nest, pad->itemsize);
+        }
+    }
+    return true;
+}
+
+static NEVER_INLINE void walk_levels(const Pad *pad, bool streams)
 {
     Walk walk;
     Levels *levels = &walk.levels;
@@ -297,5 +322,12 @@ void walk(const Pad *pad, bool streams)
     write_level(&walk, levels->levels, pad->dst, levels->src, &(Around){ONCE, ONCE});
     if (streams) {
         walk.kernels->finish_streaming();
+    }
+}
+
+void walk(const Pad *pad, bool streams)
+{
+    if (pad->ndim != 1 || pad->axes[0].spacing > 1 || pad->mover || streams || !walk_line(pad)) {
+        walk_levels(pad, streams);
     }
 }

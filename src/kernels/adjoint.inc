@@ -29,6 +29,26 @@ static ALWAYS_INLINE REAL NAMED(sum_line)(const char *src, ptrdiff_t count, ptrd
     return sum;
 }
 
+static ALWAYS_INLINE void NAMED(add_cell)(char *dst, const char *src, ptrdiff_t parts, REAL scale)
+{
+    REAL sums[4];
+    for (ptrdiff_t p = 0; p < parts; p++) {
+        sums[p] = NAMED(load)(dst + p * ITEMSIZE) + scale * NAMED(load)(src + p * ITEMSIZE);
+    }
+    for (ptrdiff_t p = 0; p < parts; p++) {
+        NAMED(store)(dst + p * ITEMSIZE, sums[p]);
+    }
+}
+
+static ALWAYS_INLINE void NAMED(add_line)(char *restrict dst, const char *restrict src, Loop line,
+                                          ptrdiff_t parts, REAL scale)
+{
+    UNROLLED_TWICE
+    for (ptrdiff_t i = 0; i < line.count; i++) {
+        NAMED(add_cell)(dst + i * line.dst_stride, src + i * line.src_stride, parts, scale);
+    }
+}
+
 /* `parts` reals lie together at each point of the nest. */
 static ALWAYS_INLINE void NAMED(add_nest)(char *restrict dst, const char *restrict src, Nest nest,
                                           ptrdiff_t parts, REAL scale)
@@ -42,27 +62,31 @@ static ALWAYS_INLINE void NAMED(add_nest)(char *restrict dst, const char *restri
             })
         return;
     }
-    FOR_EACH_ROW(
-        nest, for (ptrdiff_t i = 0; i < line.count; i++) {
-            for (ptrdiff_t p = 0; p < parts * ITEMSIZE; p += ITEMSIZE) {
-                NAMED(add_to)(to + i * line.dst_stride + p,
-                              scale * NAMED(load)(from + i * line.src_stride + p));
-            }
-        })
+    FOR_EACH_ROW(nest, NAMED(add_line)(to, from, line, parts, scale))
 }
 
-static ALWAYS_INLINE void NAMED(add_vectors)(char *restrict dst, const char *restrict src,
-                                             Nest nest, ptrdiff_t parts, REAL scale)
+static ALWAYS_INLINE void NAMED(add_stretch)(char *restrict dst, const char *restrict src,
+                                             ptrdiff_t bytes, REAL scale)
 {
-    const ptrdiff_t count = nest.inner.count;
-    FOR_EACH_ROW(
-        nest, for (ptrdiff_t i = 0; i < count; i++) {
-            INDEPENDENT_ITERATIONS
-            for (ptrdiff_t p = 0; p < parts; p++) {
-                NAMED(add_to)(to + i * nest.inner.dst_stride + p * ITEMSIZE,
-                              scale * NAMED(load)(from + i * nest.inner.src_stride + p * ITEMSIZE));
-            }
-        })
+    ptrdiff_t i = 0;
+#if BITS != 0
+    typedef REAL Vector VECTOR_OF(VECTOR_BYTES);
+#define SUM_AT(i) (Bytes)((Vector)load_bytes(dst + (i)) + scale * (Vector)load_bytes(src + (i)))
+    if (bytes >= VECTOR_BYTES) {
+        /* The last vector overlaps the one before it, so it is read before that one changes. */
+        const Bytes tail = SUM_AT(bytes - VECTOR_BYTES);
+        for (; i < bytes - VECTOR_BYTES; i += VECTOR_BYTES) {
+            store_bytes(dst + i, SUM_AT(i));
+        }
+        store_bytes(dst + bytes - VECTOR_BYTES, tail);
+        return;
+    }
+#undef SUM_AT
+#endif
+    KEEP_ROLLED
+    for (; i < bytes; i += ITEMSIZE) {
+        NAMED(add_cell)(dst + i, src + i, 1, scale);
+    }
 }
 
 static void NAMED(accumulate)(char *dst, const char *src, const Nest *shared, ptrdiff_t cell,
@@ -72,7 +96,11 @@ static void NAMED(accumulate)(char *dst, const char *src, const Nest *shared, pt
     Nest nest = grow_cell(shared, &cell);
     const ptrdiff_t parts = cell / ITEMSIZE;
     if (parts > 4) {
-        NAMED(add_vectors)(dst, src, nest, parts, scale);
+        FOR_EACH_ROW(
+            nest, for (ptrdiff_t i = 0; i < nest.inner.count; i++) {
+                NAMED(add_stretch)(to + i * nest.inner.dst_stride, from + i * nest.inner.src_stride,
+                                   cell, scale);
+            })
         return;
     }
     if (nest.inner.count < SHORT_LOOP) {

@@ -13,7 +13,8 @@
 #define NEVER_INLINE __attribute__((noinline))
 #define VECTOR_OF(bytes) __attribute__((vector_size(bytes)))
 #define UNALIGNED __attribute__((aligned(1), may_alias))
-#define PREFETCH(address) __builtin_prefetch(address)
+/* A hint, which cannot fault. */
+#define PREFETCH_AHEAD(address) __builtin_prefetch((const void *)((uintptr_t)(address) + 1024))
 
 /* Out of range, a float becomes whatever integer the processor makes of it, as in NumPy. */
 #define PLATFORM_CAST __attribute__((no_sanitize("float-cast-overflow")))
@@ -22,11 +23,15 @@
 #define COMPILER_NAME "clang " __clang_version__
 #define INDEPENDENT_ITERATIONS
 #define KEEP_ROLLED
+#define UNROLLED
+#define UNROLLED_TWICE
 #else
 #define COMPILER_NAME "gcc " __VERSION__
 #define INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
 /* GCC vectorises a short fixed loop reliably only if it has not unrolled it first. */
 #define KEEP_ROLLED _Pragma("GCC unroll 1")
+#define UNROLLED _Pragma("GCC unroll 16")
+#define UNROLLED_TWICE _Pragma("GCC unroll 2")
 #endif
 
 #define JOIN_EXPANDED(a, b) a##_##b

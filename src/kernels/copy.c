@@ -1,7 +1,9 @@
 /* Strided copies of cells of any size: plain, repeated, reversed, stepped or transposed. */
+#include "ends.h"
 #include "move.h"
 #include "nest.h"
 #include "tier.h"
+#include "transpose.h"
 
 enum {
     CELLS_WORTH_A_MASK = 96, /* fewer cells are copied before a shuffle mask is built */
@@ -134,7 +136,7 @@ static Bytes16 cyclic_pick(ptrdiff_t cell, ptrdiff_t half, ptrdiff_t phase)
 {
     uint8_t pick[16];
     for (int i = 0; i < 16; i++) {
-        pick[i] = (uint8_t)(phase < half ? phase : 8 + phase - (cell - half));
+        pick[i] = place_in_ends(phase, cell, half);
         phase = phase + 1 < cell ? phase + 1 : 0;
     }
     return load16(pick);
@@ -144,17 +146,13 @@ static Bytes16 cyclic_pick(ptrdiff_t cell, ptrdiff_t half, ptrdiff_t phase)
 static ALWAYS_INLINE void repeat_by_shuffle(char *dst, const char *src, const Nest nest,
                                             ptrdiff_t cell, ptrdiff_t half)
 {
-    typedef uint64_t Halves VECTOR_OF(16);
+
     const ptrdiff_t last = nest.inner.count * cell - 16;
     const ptrdiff_t advance = 16 / cell * cell;
     const Bytes16 pick = cyclic_pick(cell, half, 0);
     const Bytes16 last_pick = cyclic_pick(cell, half, last % cell);
     FOR_EACH_ROW(nest, {
-        uint64_t head = 0;
-        uint64_t tail = 0;
-        memcpy(&head, from, (size_t)half);
-        memcpy(&tail, from + cell - half, (size_t)half);
-        const Bytes16 both = (Bytes16)(Halves){head, tail};
+        const Bytes16 both = load_ends(from, cell, half);
         const Bytes16 pattern = shuffle16(both, pick);
         for (ptrdiff_t i = 0; i < last; i += advance) {
             store16(to + i, pattern);
@@ -243,13 +241,59 @@ ptrdiff_t TIERED(dilate)(char *dst, const char *src, const Nest *shared, ptrdiff
 
 /* ---- Choosing among them ---- */
 
+/* Whether a shuffle would do the work of two moves or more. */
+static bool shuffling_pays(Loop loop, ptrdiff_t cell)
+{
+    const bool takes_two_moves = (cell & (cell - 1)) != 0;
+    return loop.count * cell >= 16 &&
+           magnitude(loop.src_stride) + (takes_two_moves ? 0 : cell) <= 16;
+}
+
 static bool shares_cache_lines(Loop loop)
 {
     return loop.count > 1 && magnitude(loop.src_stride) < CACHE_LINE;
 }
 
+static ALWAYS_INLINE void transpose_in_vectors(char *dst, const char *src, Nest nest,
+                                               ptrdiff_t cell)
+{
+    const ptrdiff_t width = VECTOR_BYTES / cell;
+    for (ptrdiff_t plane = 0; plane < nest.outer.count; plane++) {
+        for (ptrdiff_t next = 0; next < nest.inner.count; next += width) {
+            const ptrdiff_t i = smaller(next, nest.inner.count - width);
+            transpose_lanes(dst + plane * nest.outer.dst_stride + i * cell, nest.middle.dst_stride,
+                            src + plane * nest.outer.src_stride + i * nest.inner.src_stride,
+                            nest.inner.src_stride, nest.middle.count, cell);
+        }
+    }
+}
+
+/* The source is contiguous along an outer loop, and the result along the inner one. */
+static NEVER_INLINE bool transpose_words(char *dst, const char *src, Nest nest, ptrdiff_t cell)
+{
+    if (nest.outer.src_stride == cell && nest.outer.count > 1) {
+        swap_loops(&nest.outer, &nest.middle);
+    }
+    if (nest.middle.src_stride != cell || nest.middle.count * cell < 16) {
+        return false;
+    }
+    if (cell == 1) {
+        transpose_in_vectors(dst, src, nest, 1);
+    } else if (cell == 2) {
+        transpose_in_vectors(dst, src, nest, 2);
+    } else if (cell == 4) {
+        transpose_in_vectors(dst, src, nest, 4);
+    } else if (cell == 8) {
+        transpose_in_vectors(dst, src, nest, 8);
+    } else {
+        return false;
+    }
+    return true;
+}
+
 /* A narrow strip at a time, so that each cache line of the source is used up while it is held. */
-static NEVER_INLINE void transpose(char *dst, const char *src, const Nest *nest, ptrdiff_t cell)
+static NEVER_INLINE void transpose_in_strips(char *dst, const char *src, const Nest *nest,
+                                             ptrdiff_t cell)
 {
     const Loop whole = nest->inner;
     Nest strip = *nest;
@@ -267,7 +311,11 @@ void TIERED(copy)(char *dst, const char *src, const Nest *shared, ptrdiff_t cell
             if (repeat(dst, src, &nest, cell)) {
                 return;
             }
-        } else if (nest.inner.count * cell >= 16 && magnitude(nest.inner.src_stride) + cell <= 16) {
+        } else if (nest.inner.count * cell >= VECTOR_BYTES &&
+                   (nest.middle.src_stride == cell || nest.outer.src_stride == cell) &&
+                   transpose_words(dst, src, nest, cell)) {
+            return;
+        } else if (shuffling_pays(nest.inner, cell)) {
             const ptrdiff_t done = TIERED(dilate)(dst, src, &nest, cell, "", 1);
             nest.inner.count -= done;
             if (nest.inner.count == 0) {
@@ -282,7 +330,7 @@ void TIERED(copy)(char *dst, const char *src, const Nest *shared, ptrdiff_t cell
     } else if (nest.inner.count > TRANSPOSE_STRIP && !shares_cache_lines(nest.inner) &&
                cell < CACHE_LINE &&
                (shares_cache_lines(nest.middle) || shares_cache_lines(nest.outer))) {
-        transpose(dst, src, &nest, cell);
+        transpose_in_strips(dst, src, &nest, cell);
         return;
     }
     mover_for(cell)(dst, src, &nest, cell);

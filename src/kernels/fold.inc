@@ -110,6 +110,24 @@ static void FOLD(across)(TOTAL *totals, const char *src, const Tile *tile, Progr
 }
 
 #if ANY_ORDER
+/* The lanes are short and contiguous. */
+static void FOLD(transposed)(TOTAL *totals, const char *src, Loop lanes, ptrdiff_t length)
+{
+    const ptrdiff_t batch = VECTOR_BYTES / ITEMSIZE;
+    for (ptrdiff_t next = 0; next < lanes.count; next += batch) {
+        const ptrdiff_t first = smaller(next, lanes.count - batch);
+        Bytes rows[LONGEST_TRANSPOSED_LANE];
+        transpose_lanes((char *)rows, VECTOR_BYTES, src + first * lanes.src_stride,
+                        lanes.src_stride, length, ITEMSIZE);
+        for (ptrdiff_t lane = 0; lane < batch; lane += WIDTH) {
+            const char *column = (const char *)rows + lane * ITEMSIZE;
+            store_bytes(totals + first + lane,
+                        (Bytes)FOLD(column)(FOLD(read_vector)(column), column + VECTOR_BYTES,
+                                            length - 1, VECTOR_BYTES));
+        }
+    }
+}
+
 /* Folds each group into `lanes` vectors, in which element i belongs to lane i % lanes. */
 static ALWAYS_INLINE void FOLD(into_vectors)(VECTOR *partials, const char *src, Loop groups,
                                              ptrdiff_t lanes, ptrdiff_t length, Progress *progress)
@@ -197,16 +215,25 @@ static NEVER_INLINE void FOLD(lanes)(TOTAL *totals, const char *src, const Tile 
     }
 #if ANY_ORDER
     const Loop along = tile->along;
-    if (along.count >= WIDTH && along.src_stride == ITEMSIZE) {
-        for (ptrdiff_t group = 0; group < tile->groups.count; group++) {
-            FOLD(interleaved)(totals + group * lanes.count, src + group * tile->groups.src_stride,
-                              lanes, 1, along.count, progress);
+    const bool is_transposed = is_worth_transposing(tile, ITEMSIZE);
+    if (is_transposed || (along.count >= WIDTH && along.src_stride == ITEMSIZE)) {
+        for (ptrdiff_t group = 0; group < tile->groups.count; group++, totals += lanes.count) {
+            const char *start = src + group * tile->groups.src_stride;
+            if (is_transposed) {
+                FOLD(transposed)(totals, start, lanes, along.count);
+            } else {
+                FOLD(interleaved)(totals, start, lanes, 1, along.count, progress);
+            }
         }
         return;
     }
     if (along.count >= WIDTH && lanes.src_stride == ITEMSIZE &&
         along.src_stride == lanes.count * ITEMSIZE) {
-        FOLD(interleaved)(totals, src, tile->groups, lanes.count, along.count, progress);
+        if (lanes.count == 3) { /* the commonest by far, so worth loops of fixed length */
+            FOLD(interleaved)(totals, src, tile->groups, 3, along.count, progress);
+        } else {
+            FOLD(interleaved)(totals, src, tile->groups, lanes.count, along.count, progress);
+        }
         return;
     }
 #endif

@@ -28,7 +28,7 @@ typedef ptrdiff_t Dilate(char *dst, const char *src, const Nest *nest, ptrdiff_t
 
 enum { SHORTEST_STREAMED_CELL = 1024 };
 
-enum { SHUFFLE_BYTES = 16, MAX_SHUFFLES = 40, PICK_NOTHING = 0x80 };
+enum { SHUFFLE_BYTES = 16, MAX_SHUFFLES = 40, MOST_HELD_SHUFFLES = 4, PICK_NOTHING = 0x80 };
 
 /* dst[to + i] = src[from + pick[i]] | fill[i] */
 typedef struct {

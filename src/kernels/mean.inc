@@ -105,10 +105,14 @@ static void NAMED(sums)(double *sums, const char *src, const Reduction *reductio
 
 static void NAMED(sums)(TOTAL *sums, const char *src, const Reduction *reduction)
 {
+    const Tile *tile = &reduction->tile;
     if (reduction->order == SUM_SEQUENTIAL) {
-        NAMED(lanes_sum)(sums, src, &reduction->tile, reduction->progress);
-    } else {
-        NAMED(pairwise_lanes)(sums, src, reduction);
+        NAMED(lanes_sum)(sums, src, tile, reduction->progress);
+        return;
+    }
+    for (ptrdiff_t group = 0; group < tile->groups.count; group++) {
+        NAMED(pairwise_group)(sums + group * tile->lanes.count,
+                              src + group * tile->groups.src_stride, reduction);
     }
 }
 #endif
@@ -149,6 +153,15 @@ static PLATFORM_CAST void NAMED(mean)(char *restrict results, const char *src,
     if (reduction->progress->stopped) {
         return;
     }
+#if KIND == KIND_FLOAT && BITS == 32
+    /* A double has enough digits that rounding its quotient again gives the float quotient. */
+    if (length <= 1 << 24) {
+        for (ptrdiff_t i = 0; i < count; i++) {
+            NAMED(store)(results + i * ITEMSIZE, sums[i] / (float)length);
+        }
+        return;
+    }
+#endif
     for (ptrdiff_t i = 0; i < count; i++) {
         NAMED(store)(results + i * ITEMSIZE, NAMED(quotient)(sums[i], length));
     }

@@ -40,8 +40,10 @@ static void gather_bundle(char *dst, const char *src, const Tile *tile, ptrdiff_
     for (; count > 0; group++, lane = 0) {
         const Loop lanes = {smaller(count, tile->lanes.count - lane), itemsize,
                             tile->lanes.src_stride};
-        const Nest nest =
-            lanes.src_stride == itemsize ? (Nest){ONCE, along, lanes} : (Nest){ONCE, lanes, along};
+        const bool fills_rows =
+            lanes.src_stride == itemsize ||
+            (along.src_stride == itemsize && lanes.count * itemsize == VECTOR_BYTES);
+        const Nest nest = fills_rows ? (Nest){ONCE, along, lanes} : (Nest){ONCE, lanes, along};
         TIERED(copy)(dst, src + group * tile->groups.src_stride + lane * lanes.src_stride, &nest,
                      itemsize);
         dst += lanes.count * itemsize;

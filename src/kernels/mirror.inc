@@ -39,6 +39,32 @@ static ALWAYS_INLINE void NAMED(mirror_nest)(char *dst, const char *src, const c
     }
 }
 
+#define SHUFFLES_CELLS (HAS_SHUFFLE && IS_INTEGER && BITS <= 16)
+
+#if SHUFFLES_CELLS
+static void NAMED(mirror_cells)(char *dst, const char *src, const Edges *edges, Loop groups,
+                                ptrdiff_t cell, ptrdiff_t count)
+{
+    typedef JOIN(Unsigned, BITS) Elements;
+    const CellShuffles shuffles = shuffles_for(cell);
+    const ptrdiff_t stretch = shuffles.stretch;
+    const ptrdiff_t last = count * cell - stretch;
+    for (ptrdiff_t group = 0; group < groups.count; group++) {
+        const char *edge = edges->data + group * edges->group_stride;
+        const Bytes16 edge_cell = cell < 4 ? load_ends(edge, cell, 2) : load_ends(edge, cell, 4);
+        const Elements twice = 2 * (Elements)shuffle16(edge_cell, shuffles.repeat);
+        char *to = dst + group * groups.dst_stride;
+        const char *from = src + group * groups.src_stride + cell - stretch;
+        for (ptrdiff_t next = 0; next < last + stretch; next += stretch) {
+            const ptrdiff_t i = smaller(next, last);
+            const Elements x =
+                (Elements)shuffle16(load_ends(from - i, stretch, 8), shuffles.reverse);
+            store_ends(to + i, stretch, (Bytes16)(twice - x));
+        }
+    }
+}
+#endif
+
 static void NAMED(mirror)(char *dst, const char *src, const Edges *edges, const Tile *tile)
 {
     const Loop groups = tile->groups;
@@ -47,8 +73,17 @@ static void NAMED(mirror)(char *dst, const char *src, const Edges *edges, const 
     const ptrdiff_t by_group = edges->group_stride;
     const ptrdiff_t by_lane = edges->lane_stride;
 
-    if (lanes.dst_stride == ITEMSIZE && lanes.src_stride == ITEMSIZE && by_lane == ITEMSIZE &&
-        lanes.count * ITEMSIZE >= 16) {
+    const bool are_cells =
+        lanes.dst_stride == ITEMSIZE && lanes.src_stride == ITEMSIZE && by_lane == ITEMSIZE;
+    const ptrdiff_t cell = lanes.count * ITEMSIZE;
+#if SHUFFLES_CELLS
+    if (are_cells && cell >= 2 && cell <= 8 && along.dst_stride == cell &&
+        along.src_stride == -cell && along.count >= 16 / cell && groups.count * along.count >= 32) {
+        NAMED(mirror_cells)(dst, src, edges, groups, cell, along.count);
+        return;
+    }
+#endif
+    if (are_cells && cell >= 16) {
         const Nest across = {groups, along, {lanes.count, ITEMSIZE, ITEMSIZE}};
         NAMED(mirror_nest)(dst, src, edges->data, across, (ptrdiff_t[]){by_group, 0, ITEMSIZE});
     } else if (along.dst_stride == ITEMSIZE && along.src_stride == -ITEMSIZE && along.count >= 8) {

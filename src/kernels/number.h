@@ -11,7 +11,7 @@
 
 #include "half.h"
 #include "tier.h"
-#include "vector.h"
+#include "transpose.h"
 
 #define KIND_BOOL 1
 #define KIND_SIGNED 2
@@ -36,6 +36,16 @@ typedef struct {
 typedef struct {
     long double re, im;
 } ComplexLong;
+
+/* Lanes up to this long are reduced side by side, after a transposition. */
+enum { LONGEST_TRANSPOSED_LANE = 48 };
+
+static inline bool is_worth_transposing(const Tile *tile, ptrdiff_t itemsize)
+{
+    return tile->along.src_stride == itemsize && tile->along.count * itemsize >= 16 &&
+           tile->along.count <= LONGEST_TRANSPOSED_LANE &&
+           tile->lanes.count * itemsize >= VECTOR_BYTES;
+}
 
 /* The instances of a template's `name`, in the order of Number. */
 #define BY_NUMBER(name)                                                                            \

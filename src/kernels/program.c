@@ -2,7 +2,7 @@
 #include "move.h"
 #include "tier.h"
 
-enum { MOST_IN_REGISTERS = 4, ANY_COUNT = -1 };
+enum { ANY_COUNT = -1 };
 
 typedef enum { NO_BODY, BODY_UP_TO_32, BODY_UP_TO_64, LONG_BODY } BodySize;
 
@@ -29,7 +29,7 @@ static ALWAYS_INLINE void run_rows(char *dst, const char *src, Loop planes, Loop
     const ptrdiff_t body_to = program->body_to;
     const ptrdiff_t body_bytes = program->body_bytes;
     const Shuffle *end = program->shuffles + program->count;
-    LoadedShuffle held[MOST_IN_REGISTERS];
+    LoadedShuffle held[MOST_HELD_SHUFFLES];
     for (int i = 0; i < held_count; i++) {
         held[i] = load_shuffle(&program->shuffles[i]);
     }
@@ -85,8 +85,8 @@ void TIERED(run_program)(char *dst, const char *src, const Loop *planes, const L
     case 3:
         run_held(dst, src, *planes, *rows, program, 3);
         break;
-    case MOST_IN_REGISTERS:
-        run_held(dst, src, *planes, *rows, program, MOST_IN_REGISTERS);
+    case MOST_HELD_SHUFFLES:
+        run_held(dst, src, *planes, *rows, program, MOST_HELD_SHUFFLES);
         break;
     default:
         run_held(dst, src, *planes, *rows, program, ANY_COUNT);

@@ -34,8 +34,9 @@ static ALWAYS_INLINE bool PRECISE(is_zero)(TERM x)
     return x.re == 0 && x.im == 0;
 }
 
-static ALWAYS_INLINE ELEMENT PRECISE(element)(TERM a, TERM b, TERM end)
+static ALWAYS_INLINE ELEMENT PRECISE(element)(TERM a, TERM b, TERM end, bool floors)
 {
+    (void)floors;
     return (ELEMENT){(REAL)((a.re * b.re - a.im * b.im) + end.re),
                      (REAL)((a.re * b.im + a.im * b.re) + end.im)};
 }
@@ -64,13 +65,14 @@ static ALWAYS_INLINE bool PRECISE(is_zero)(TERM x)
     return x == 0;
 }
 
-static ALWAYS_INLINE PLATFORM_CAST ELEMENT PRECISE(element)(TERM a, TERM b, TERM end)
+static ALWAYS_INLINE PLATFORM_CAST ELEMENT PRECISE(element)(TERM a, TERM b, TERM end, bool floors)
 {
+    (void)floors;
     const PART value = ROUND(ROUND(a * b) + end);
 #if KIND == KIND_BOOL
     return value != 0;
 #elif IS_INTEGER
-    const PART whole = FLOOR(value);
+    const PART whole = floors ? FLOOR(value) : value;
     return WHOLE_TO_ELEMENT(whole);
 #elif KIND == KIND_HALF
     /* NumPy narrows a long double to a half by way of a float. */
@@ -130,20 +132,33 @@ static void PRECISE(factors)(void *terms, ptrdiff_t first, ptrdiff_t step, ptrdi
     }
 }
 
-static PLATFORM_CAST void PRECISE(products)(char *restrict dst, ptrdiff_t row_stride,
-                                            const void *row_terms, ptrdiff_t row_count,
-                                            const void *column_terms, ptrdiff_t column_count,
-                                            const Ramp *ramp)
+static ALWAYS_INLINE PLATFORM_CAST void PRECISE(product_row)(char *restrict dst, TERM row,
+                                                             const TERM *restrict columns,
+                                                             ptrdiff_t count, TERM end, bool floors)
 {
-    const TERM *restrict rows = row_terms;
-    const TERM *restrict columns = column_terms;
+    for (ptrdiff_t c = 0; c < count; c++) {
+        NAMED(store)(dst + c * ITEMSIZE, PRECISE(element)(row, columns[c], end, floors));
+    }
+}
+
+static PLATFORM_CAST void PRECISE(products)(char *dst, ptrdiff_t row_stride, const void *row_terms,
+                                            ptrdiff_t row_count, const void *columns,
+                                            ptrdiff_t column_count, const Ramp *ramp)
+{
+    const TERM *rows = row_terms;
     const TERM end = PRECISE(end_value)(ramp);
-    for (ptrdiff_t r = 0; r < row_count; r++) {
-        const TERM row = rows[r];
-        for (ptrdiff_t c = 0; c < column_count; c++) {
-            NAMED(store)(dst + r * row_stride + c * ITEMSIZE,
-                         PRECISE(element)(row, columns[c], end));
+#if KIND == KIND_UNSIGNED && BITS <= 16
+    /* Such a ramp stays at or above zero, rounding and all, and there the cast is a floor. */
+    if (sizeof(TERM) == sizeof(double) && (end == 0 || isgreaterequal(end, (TERM)1)) &&
+        ramp->width <= INT32_MAX) {
+        for (ptrdiff_t r = 0; r < row_count; r++) {
+            PRECISE(product_row)(dst + r * row_stride, rows[r], columns, column_count, end, false);
         }
+        return;
+    }
+#endif
+    for (ptrdiff_t r = 0; r < row_count; r++) {
+        PRECISE(product_row)(dst + r * row_stride, rows[r], columns, column_count, end, true);
     }
 }
 

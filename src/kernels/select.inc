@@ -239,16 +239,40 @@ static void KEYED(keep_between)(KEY *keys, ptrdiff_t length, KEY low, KEY high, 
         for (const ptrdiff_t end = smaller(i + STRETCH, length); i < end; i++) {
             const KEY key = keys[i];
             keys[kept] = key;
-            kept += (key >= low) & (key <= high);
+            kept += (uint64_t)key - (uint64_t)low <= (uint64_t)high - (uint64_t)low;
         }
     }
+}
+
+static int KEYED(compare)(const void *a, const void *b)
+{
+    return (*(const KEY *)a > *(const KEY *)b) - (*(const KEY *)a < *(const KEY *)b);
+}
+
+/* Two cuts that a sample expects on either side of the middle. They are only hints. */
+static void KEYED(guess_cuts)(KEY cuts[2], const KEY *keys, ptrdiff_t length)
+{
+    enum { SAMPLES = 512, MARGIN = 24 };
+    KEY sample[SAMPLES];
+    const ptrdiff_t step = length / SAMPLES;
+    for (ptrdiff_t i = 0; i < SAMPLES; i++) {
+        sample[i] = keys[i * step + i * i % step]; /* uneven, lest it fall in with a period */
+    }
+    qsort(sample, SAMPLES, sizeof *sample, KEYED(compare));
+    cuts[0] = sample[SAMPLES / 2 - MARGIN];
+    cuts[1] = sample[SAMPLES / 2 + MARGIN];
 }
 
 /* `keys` has `length` of them, all within [low, high]. Returns the lower and the upper middle. */
 static KEYED(Span)
     KEYED(middles_of_lane)(KEY *keys, ptrdiff_t length, KEY low, KEY high, Progress *progress)
 {
-    enum { BYTES_WORTH_DROPPING = 1 << 15 };
+    enum { BYTES_WORTH_DROPPING = 1 << 15, LENGTH_WORTH_SAMPLING = 1 << 17 };
+    KEY guesses[2];
+    int unused_guesses = KEY_BITS > 16 && length >= LENGTH_WORTH_SAMPLING ? 2 : 0;
+    if (unused_guesses > 0) {
+        KEYED(guess_cuts)(guesses, keys, length);
+    }
     const char *rows = (const char *)keys;
     ptrdiff_t row_count = KEYED(complete_rows)(keys, length, KEY_MIN);
     ptrdiff_t target = length / 2;
@@ -256,7 +280,11 @@ static KEYED(Span)
     ptrdiff_t above_high = 0;
     bool is_exact = false;
     while (low < high && !progress->stopped) {
-        const KEY cut = (KEY)((low & high) + ((low ^ high) >> 1));
+        KEY cut = (KEY)((low & high) + ((low ^ high) >> 1));
+        if (unused_guesses > 0) {
+            const KEY guess = guesses[--unused_guesses];
+            cut = guess >= low && guess < high ? guess : cut;
+        }
         const ptrdiff_t above = KEYED(total_above)(rows, row_count, cut, progress);
         if (above == target) {
             is_exact = true;
@@ -271,7 +299,7 @@ static KEYED(Span)
         /* Both middles are still within [low, high], so the other keys need not be read again. */
         const ptrdiff_t left = from_low - above_high;
         if (KEY_BITS > 16 && low < high && length * KEY_BYTES > BYTES_WORTH_DROPPING &&
-            left < length / 16 && !progress->stopped) {
+            left < length / 8 && !progress->stopped) {
             KEYED(keep_between)(keys, length, low, high, progress);
             target -= above_high;
             above_high = 0;

@@ -1,7 +1,8 @@
-/* The inner loops of correlate. Each element is summed tap by tap, so every tier rounds alike. */
+/* The inner loops of correlate. Each element is summed tap by tap, so every tier rounds alike.
+   A sum starts from its first product or from -0, which is the same to the bit. */
 #include "number.h"
 
-enum { BLOCK_VECTORS = 8, COLUMN_CHAINS = 4 };
+enum { BLOCK_VECTORS = 8, COLUMN_CHAINS = 4, MOST_HELD_TAPS = 9 };
 
 #define TEMPLATE "stencil.inc"
 #include "each_real.inc"

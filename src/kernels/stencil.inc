@@ -4,7 +4,10 @@ static ALWAYS_INLINE void NAMED(filter_reals)(char *dst, const char *src, const 
                                               const char *const *overrides, Loop lines, int count)
 {
     const REAL *weights = stencil->weights;
-    REAL sums[COLUMN_CHAINS] = {0};
+    REAL sums[COLUMN_CHAINS];
+    for (int i = 0; i < count; i++) {
+        sums[i] = stencil->count > 0 ? -(REAL)0 : 0;
+    }
     for (ptrdiff_t tap = 0; tap < stencil->count; tap++) {
         const bool is_fixed = overrides && overrides[tap];
         const char *from = is_fixed ? overrides[tap] : src + stencil->offsets[tap];
@@ -40,7 +43,10 @@ static ALWAYS_INLINE void NAMED(filter_vectors)(char *dst, const char *src, Sten
                                                 ptrdiff_t count)
 {
     const REAL *weights = stencil.weights;
-    NAMED(Vector) sums[BLOCK_VECTORS] = {{0}};
+    NAMED(Vector) sums[BLOCK_VECTORS];
+    for (ptrdiff_t i = 0; i < count; i++) {
+        sums[i] = -(NAMED(Vector)){0};
+    }
     for (ptrdiff_t tap = 0; tap < stencil.count; tap++) {
         const char *from = src + stencil.offsets[tap];
         for (ptrdiff_t i = 0; i < count; i++) {
@@ -49,6 +55,49 @@ static ALWAYS_INLINE void NAMED(filter_vectors)(char *dst, const char *src, Sten
     }
     for (ptrdiff_t i = 0; i < count; i++) {
         store_bytes(dst + i * VECTOR_BYTES, (Bytes)sums[i]);
+    }
+}
+
+typedef struct {
+    NAMED(Vector) weights[MOST_HELD_TAPS];
+    ptrdiff_t offsets[MOST_HELD_TAPS];
+} NAMED(Held);
+
+static ALWAYS_INLINE void NAMED(filter_held)(char *dst, const char *src, const NAMED(Held) * held,
+                                             int taps)
+{
+    NAMED(Vector) sum = held->weights[0] * (NAMED(Vector))load_bytes(src + held->offsets[0]);
+    for (int tap = 1; tap < taps; tap++) {
+        sum += held->weights[tap] * (NAMED(Vector))load_bytes(src + held->offsets[tap]);
+    }
+    store_bytes(dst, (Bytes)sum);
+}
+
+/* A few taps stay in registers. The loads outnumber the stores, so they get the alignment. */
+static ALWAYS_INLINE void NAMED(filter_few)(char *dst, const char *src, const Stencil *stencil,
+                                            Loop rows, ptrdiff_t bytes, int taps)
+{
+    NAMED(Held) held;
+    for (int tap = 0; tap < taps; tap++) {
+        held.weights[tap] = ((const REAL *)stencil->weights)[tap] - (NAMED(Vector)){0};
+        held.offsets[tap] = stencil->offsets[tap];
+    }
+    const ptrdiff_t last = bytes - VECTOR_BYTES;
+    for (ptrdiff_t row = 0; row < rows.count; row++) {
+        char *to = dst + row * rows.dst_stride;
+        const char *from = src + row * rows.src_stride;
+        NAMED(filter_held)(to, from, &held, taps);
+        ptrdiff_t i =
+            VECTOR_BYTES - (ptrdiff_t)((uintptr_t)from % VECTOR_BYTES) / ITEMSIZE * ITEMSIZE;
+        for (; i + VECTOR_BYTES < last; i += 2 * (ptrdiff_t)VECTOR_BYTES) {
+            PREFETCH_AHEAD(to + i);
+            NAMED(filter_held)(to + i, from + i, &held, taps);
+            NAMED(filter_held)(to + i + VECTOR_BYTES, from + i + VECTOR_BYTES, &held, taps);
+        }
+        if (i < last) {
+            NAMED(filter_held)(to + i, from + i, &held, taps);
+        }
+        NAMED(filter_held)(to + last, from + last, &held, taps);
     }
 }
 
@@ -78,7 +127,14 @@ static void NAMED(filter)(char *dst, const char *src, const Stencil *stencil, co
 {
     const Loop rows = *shared;
 #if BITS != 0
-    if (bytes >= VECTOR_BYTES) {
+    if (bytes >= VECTOR_BYTES && stencil->count > 0) {
+        UNROLLED
+        for (int taps = 1; taps <= MOST_HELD_TAPS; taps++) {
+            if (stencil->count == taps) {
+                NAMED(filter_few)(dst, src, stencil, rows, bytes, taps);
+                return;
+            }
+        }
         const Stencil own = *stencil;
         for (ptrdiff_t row = 0; row < rows.count; row++) {
             NAMED(filter_row)(dst + row * rows.dst_stride, src + row * rows.src_stride, own, bytes);
