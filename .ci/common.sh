@@ -8,6 +8,9 @@ mkdir -p "$work"
 # The core does not depend on Python, so the builds with one compiler share its objects.
 export CCACHE_DIR=$work/ccache
 export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore PIP_PROGRESS_BAR=off
+export PYTENSOR_FLAGS=base_compiledir=$work/pytensor
+# Packages are installed without bytecode, so let the first import write it.
+unset PYTHONDONTWRITEBYTECODE
 
 # Makes what follows build with this compiler, and with warnings as errors.
 use_compiler() {
