@@ -38,7 +38,7 @@ new_conda_venv() {
 }
 
 pip_install() {
-    python -m pip install -q --no-compile "$@"
+    python -m pip install -qq --no-compile "$@"
 }
 
 # Prints what padext and the named extras require, so that it can be installed without a build.
