@@ -30,7 +30,7 @@ def test_whatever_is_signed_integers_and_broadcasts_is_taken(width):
     [
         *(True, (True, False), np.uint8(1), TABLE.astype("u4"), (np.uint64(1), 2), 2.0, (1, 2.0)),
         *(2**63, 2**64, (1, 2**63), (), [], [[]], None, (1, None), "1", 1j, {1, 2}),
-        *(TABLE.astype(object), np.timedelta64(1)),
+        *(TABLE.astype(object), np.timedelta64(1, "s")),
     ],
     ids=repr,
 )
