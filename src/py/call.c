@@ -1,5 +1,7 @@
 #include "call.h"
 
+#include "plain.h"
+
 static int find_parameter(const Call *call, PyObject *key)
 {
     const Signature *signature = call->signature;
@@ -143,12 +145,62 @@ int dispatch(const Call *call, PyObject *function, int shared, PyObject **result
     return outcome;
 }
 
+/* Whether NumPy can read all of `object` without running Python code. */
+static bool is_inert(PyObject *object, int depth)
+{
+    if (!is_plain_sequence(object)) {
+        return PyLong_CheckExact(object) || PyFloat_CheckExact(object) || PyBool_Check(object) ||
+               PyComplex_CheckExact(object) || PyUnicode_CheckExact(object) ||
+               PyArray_CheckExact(object) || PyArray_CheckAnyScalarExact(object);
+    }
+    for (Py_ssize_t i = 0; i < Py_SIZE(object); i++) {
+        if (depth == MAX_AXES || !is_inert(PySequence_Fast_GET_ITEM(object, i), depth + 1)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static PyObject *copy_nested_lists(PyObject *object, int depth)
+{
+    if (!PyList_CheckExact(object) && !PyTuple_CheckExact(object)) {
+        return Py_NewRef(object);
+    }
+    if (depth == MAX_AXES) {
+        return PyErr_Format(PyExc_ValueError,
+                            "a sequence contains itself, or is nested more than %d deep", MAX_AXES);
+    }
+    PyObject *copy = PySequence_List(object);
+    for (Py_ssize_t i = 0; copy && i < PyList_GET_SIZE(copy); i++) {
+        PyObject *item = copy_nested_lists(PyList_GET_ITEM(copy, i), depth + 1);
+        if (!item || PyList_SetItem(copy, i, item) < 0) {
+            Py_CLEAR(copy);
+        }
+    }
+    if (copy && PyTuple_CheckExact(object)) {
+        Py_SETREF(copy, PyList_AsTuple(copy));
+    }
+    return copy;
+}
+
+PyArrayObject *convert_to_array(PyObject *object, PyArray_Descr *dtype, int flags)
+{
+    /* NumPy crashes if an item changes a list that it is reading, and may never finish a list that
+       contains itself. */
+    PyObject *safe = is_inert(object, 0) ? Py_NewRef(object) : copy_nested_lists(object, 0);
+    if (!safe) {
+        return NULL;
+    }
+    Py_XINCREF(dtype);
+    PyObject *array = PyArray_FromAny(safe, dtype, 0, 0, flags | NPY_ARRAY_ENSUREARRAY, NULL);
+    Py_DECREF(safe);
+    return (PyArrayObject *)array;
+}
+
 PyArrayObject *as_array(PyObject *object)
 {
-    PyArrayObject *array =
-        (PyArrayObject *)(PyArray_CheckExact(object)
-                              ? Py_NewRef(object)
-                              : PyArray_FromAny(object, NULL, 0, 0, NPY_ARRAY_ENSUREARRAY, NULL));
+    PyArrayObject *array = PyArray_CheckExact(object) ? (PyArrayObject *)Py_NewRef(object)
+                                                      : convert_to_array(object, NULL, 0);
     if (array && PyArray_ISSTRING(array) && PyArray_ITEMSIZE(array) == 0) {
         /* No new array has strings of length 0: NumPy gives them one character. */
         PyArray_Descr *dtype = (PyArray_Descr *)Py_NewRef(PyArray_DESCR(array));

@@ -51,6 +51,9 @@ PyObject *keywords_except(const Call *call, int first, int stop);
    not take part in the protocol, or -1. */
 int dispatch(const Call *call, PyObject *function, int shared, PyObject **result);
 
+/* PyArray_FromAny, giving a plain ndarray. `dtype` is borrowed, and may be NULL. */
+PyArrayObject *convert_to_array(PyObject *object, PyArray_Descr *dtype, int flags);
+
 /* np.asarray */
 PyArrayObject *as_array(PyObject *object);
 

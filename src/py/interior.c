@@ -69,7 +69,8 @@ PyObject *py_unpad(PyObject *module, PyObject *const *args, Py_ssize_t nargs, Py
         return NULL;
     }
     PyObject *given = call.values[PADDED];
-    PyArrayObject *padded = as_array(given);
+    PyArrayObject *padded =
+        PyArray_Check(given) ? (PyArrayObject *)Py_NewRef(given) : as_array(given);
     if (!padded) {
         return NULL;
     }

@@ -91,12 +91,7 @@ static PyArrayObject *convert(PyObject *object, PyArray_Descr *dtype)
     if (array || PyErr_Occurred()) {
         return array;
     }
-    if (!dtype) {
-        return as_array(object);
-    }
-    Py_INCREF(dtype);
-    return (PyArrayObject *)PyArray_FromAny(object, dtype, 0, 0,
-                                            NPY_ARRAY_ENSUREARRAY | NPY_ARRAY_FORCECAST, NULL);
+    return dtype ? convert_to_array(object, dtype, NPY_ARRAY_FORCECAST) : as_array(object);
 }
 
 /* Converts every item. If `voters` is not NULL, lists the dtypes that have a say in the batch's. */

@@ -19,16 +19,16 @@
 
 /* Interned strings, so that they can be matched by address. The modes are in the order of Mode,
    less the odd reflections, and the modes' keywords follow them. */
+/* clang-format off */
 #define FOR_EACH_NAME(X)                                                                           \
-    X(constant)                                                                                    \
-    X(empty)                                                                                       \
-    X(edge)                                                                                        \
-    X(wrap) X(reflect) X(symmetric) X(linear_ramp) X(maximum) X(minimum) X(mean) X(median)         \
-        X(constant_values) X(end_values) X(stat_length) X(reflect_type) X(start) X(center) X(end)  \
-            X(odd) X(__array_function__) X(a) X(align) X(array) X(arrays) X(axis) X(crop) X(dtype) \
-                X(grad) X(mode) X(multiple_of) X(n) X(operand) X(out) X(pad_width) X(padded)       \
-                    X(padding_config) X(padding_value) X(return_lengths) X(return_mask)            \
-                        X(return_values) X(shape) X(shift) X(target) X(weights)
+    X(constant) X(empty) X(edge) X(wrap) X(reflect) X(symmetric) X(linear_ramp) X(maximum)         \
+    X(minimum) X(mean) X(median)                                                                   \
+    X(constant_values) X(end_values) X(stat_length) X(reflect_type)                                \
+    X(start) X(center) X(end) X(odd) X(__array_function__)                                         \
+    X(a) X(align) X(array) X(arrays) X(axis) X(crop) X(dtype) X(grad) X(mode) X(multiple_of) X(n)  \
+    X(operand) X(out) X(pad_width) X(padded) X(padding_config) X(padding_value) X(return_lengths)  \
+    X(return_mask) X(return_values) X(shape) X(shift) X(target) X(weights)
+/* clang-format on */
 
 #define NAME_CONSTANT(name) NAME_##name,
 typedef enum { FOR_EACH_NAME(NAME_CONSTANT) NAME_COUNT } Name;

@@ -31,8 +31,7 @@ static int lay_out(const State *state, Pairs *pairs, int ndim, const char *argum
 int read_pairs(const State *state, Pairs *pairs, PyObject *object, int ndim, const char *argument)
 {
     /* A copy, since converting one item may run code that changes the caller's array. */
-    const int flags = NPY_ARRAY_ENSUREARRAY | NPY_ARRAY_ENSURECOPY;
-    pairs->array = (PyArrayObject *)PyArray_FromAny(object, NULL, 0, 0, flags, NULL);
+    pairs->array = convert_to_array(object, NULL, NPY_ARRAY_ENSURECOPY);
     if (!pairs->array) {
         return name_error("%s", argument);
     }

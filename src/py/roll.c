@@ -70,13 +70,18 @@ static int read_shifts(Rolls *rolls, PyObject *shift, PyObject *axis)
     if (read_plain_shifts(rolls, shift, axis)) {
         return 0;
     }
+    PyArrayObject *amounts = as_array(shift);
+    if (!amounts) {
+        return name_error("shift");
+    }
     PyObject *lengths = PyArray_IntTupleFromIntp(rolls->ndim, rolls->lengths);
     PyObject *shifts = lengths ? call_python("padext._roll", "shift_of_each_axis", "OOO", lengths,
-                                             shift, axis ? axis : Py_None)
+                                             amounts, axis ? axis : Py_None)
                                : NULL;
     for (int i = 0; shifts && i < rolls->ndim; i++) {
         rolls->shifts[i] = PyLong_AsSsize_t(PyList_GET_ITEM(shifts, i));
     }
+    Py_DECREF(amounts);
     Py_XDECREF(lengths);
     Py_XDECREF(shifts);
     return shifts ? 0 : -1;
@@ -208,6 +213,20 @@ static PyObject *roll_without_axis(const Call *call, PyArrayObject *array, PyObj
     return result && out && !is_direct ? hand_over(call, result, out) : (PyObject *)result;
 }
 
+static PyObject *roll_subclass(const Call *call, PyObject *axis)
+{
+    call->state->generic_calls++;
+    PyArrayObject *amounts = as_array(call->values[SHIFT]);
+    if (!amounts) {
+        name_error("shift");
+        return NULL;
+    }
+    PyObject *result = call_python("padext._roll", "roll_subclass", "OOO", call->values[ARRAY],
+                                   amounts, axis ? axis : Py_None);
+    Py_DECREF(amounts);
+    return result;
+}
+
 PyObject *py_roll(PyObject *module, PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames)
 {
     Call call;
@@ -222,9 +241,7 @@ PyObject *py_roll(PyObject *module, PyObject *const *args, Py_ssize_t nargs, PyO
         return result;
     }
     if (!out && PyArray_Check(given) && !PyArray_CheckExact(given)) {
-        call.state->generic_calls++;
-        return call_python("padext._roll", "roll_subclass", "OOO", given, call.values[SHIFT],
-                           axis ? axis : Py_None);
+        return roll_subclass(&call, axis);
     }
     PyArrayObject *array = as_array(given);
     if (array) {
