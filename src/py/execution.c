@@ -56,6 +56,12 @@ void begin_execution(Execution *execution, ptrdiff_t work, bool computes)
 {
     *execution = (Execution){.progress.should_stop = is_interrupted, .computes = computes};
     if (work >= WORK_TO_RELEASE_GIL) {
+        /* Only the main thread, which is the oldest, handles signals. A daemon thread that asked
+           for the GIL as Python exits would be ended there, while its helpers still use its stack.
+         */
+        if (PyThreadState_Next(PyThreadState_Get())) {
+            execution->progress.should_stop = NULL;
+        }
         execution->thread = PyEval_SaveThread();
     }
     if (computes) {
