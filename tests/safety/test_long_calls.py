@@ -1,0 +1,137 @@
+"""A long call answers Ctrl-C, and lets other threads run.
+
+Left alone, each of these calls would take from seconds to hours, though it needs little memory.
+"""
+
+import ctypes
+import itertools
+import mmap
+import os
+import signal
+import threading
+import time
+
+import numpy as np
+import pytest
+from isolation import IS_LINUX, isolated
+
+import padext
+
+pytestmark = pytest.mark.skipif(not IS_LINUX, reason="maps the same pages many times over")
+
+SIDE = 2**17
+
+
+def vast(*shape, dtype="f4"):
+    """A writable contiguous array of many gigabytes, which is one small file mapped repeatedly."""
+    tile, map_fixed = 2**24, 0x10
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size += -size % tile
+    file = os.memfd_create("tile")
+    os.ftruncate(file, tile)
+    place = ctypes.CDLL(None).mmap
+    place.restype = ctypes.c_void_p
+    place.argtypes = [ctypes.c_void_p, ctypes.c_size_t, *[ctypes.c_int] * 3, ctypes.c_long]
+    start = place(None, size, 0, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS, -1, 0)
+    access = mmap.PROT_READ | mmap.PROT_WRITE
+    for address in range(start, start + size, tile):
+        assert place(address, tile, access, mmap.MAP_SHARED | map_fixed, file, 0) == address
+    array = np.ndarray(shape, dtype, (ctypes.c_char * size).from_address(start))
+    first = array.reshape(-1)[: tile // array.itemsize]
+    first[:] = np.random.default_rng(0).integers(0, 250, len(first), np.uint8)
+    return array
+
+
+def growing(mode, **keywords):
+    array, out = np.ones((4, 4), "f4"), vast(SIDE, SIDE)
+    return lambda: padext.pad(array, SIDE // 2 - 2, mode, out=out, **keywords)
+
+
+def reducing(mode, shape, axis, dtype="f4"):
+    """Keeps only one position of the border, which depends on all of the input."""
+    array = vast(*shape, dtype=dtype)
+    return lambda: padext.pad(array, {axis: (1, -shape[axis])}, mode, crop=True)
+
+
+def on_vast(function, *shape):
+    array = vast(*(shape or (SIDE, SIDE)))
+    return lambda: function(array)
+
+
+CALLS = {
+    **{m: lambda m=m: growing(m) for m in ["constant", "wrap", "linear_ramp", "mean"]},
+    "odd reflection": lambda: growing("reflect", reflect_type="odd"),
+    **{
+        f"{mode} of {name}": lambda mode=mode, lanes=lanes: reducing(mode, *lanes)
+        for mode in ["maximum", "mean", "median"]
+        for name, lanes in {"rows": ((SIDE, SIDE), 1), "columns": ((SIDE, SIDE), 0)}.items()
+    },
+    "minimum of one lane": lambda: reducing("minimum", (SIDE**2,), 0),
+    "mean of one lane": lambda: reducing("mean", (SIDE**2,), 0),
+    "median of one lane": lambda: reducing("median", (2**29,), 0),
+    "median of one lane of bytes": lambda: reducing("median", (SIDE**2,), 0, "u1"),
+    "median of short lanes": lambda: reducing("median", (2**28, 64), 1),
+    "complex median": lambda: reducing("median", (SIDE, SIDE // 2), 1, "c8"),
+    "complex median of one lane": lambda: reducing("median", (2**28,), 0, "c8"),
+    "lax_pad": lambda: on_vast(
+        lambda out: padext.lax_pad(np.ones((2, 2), "f4"), 1, [(0, 0, SIDE - 2)] * 2, out=out)
+    ),
+    "pad_stack": lambda: on_vast(
+        lambda out: padext.pad_stack([np.ones(1, "f4")] * SIDE, SIDE, "edge", out=out)
+    ),
+    "fill_border": lambda: on_vast(lambda a: padext.fill_border(a, SIDE // 2 - 1, "edge")),
+    "shift in place": lambda: on_vast(lambda a: padext.pad(a, (1, -1), crop=True, out=a)),
+    "roll in place": lambda: on_vast(lambda a: padext.roll(a, 1, 1, out=a), 2**28, 64),
+    "flat roll in place": lambda: on_vast(lambda a: padext.roll(a.T, 1, out=a.T)),
+    **{
+        f"adjoint of {mode}": lambda mode=mode: on_vast(
+            lambda grad: padext.pad_adjoint(grad, SIDE // 2 - 2, mode, array=grad[:4, :4])
+        )
+        for mode in ["edge", "reflect", "linear_ramp", "mean", "median"]
+    },
+    "adjoint of the values": lambda: on_vast(
+        lambda grad: padext.pad_adjoint(grad, SIDE // 2 - 2, return_values=True)
+    ),
+    "lax_pad_adjoint": lambda: on_vast(
+        lambda grad: padext.lax_pad_adjoint(grad, [(0, 0, SIDE - 2)] * 2)
+    ),
+    "huge kernel": lambda: lambda: padext.correlate(np.ones((2000, 2000)), np.ones((999, 999))),
+    "huge 1-D kernel": lambda: lambda: padext.correlate(np.ones(2**22), np.ones(2**20), "wrap"),
+}
+
+
+def assert_is_interrupted(call, send_interrupt):
+    """The bound is on this thread's own processor time, which load does not stretch."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    start = time.thread_time()
+    with pytest.raises(KeyboardInterrupt):
+        send_interrupt()
+        call()
+    assert time.thread_time() - start < 1
+    assert padext.pad([1], 1).tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize("threads", [pytest.param(1, marks=pytest.mark.slow), 2])
+@pytest.mark.parametrize("name", CALLS)
+@isolated(memory=None, seconds=30)
+def test_another_thread_can_run_and_interrupt(name, threads):
+    padext.set_num_threads(threads)
+    timer = threading.Timer(0.05, signal.raise_signal, [signal.SIGINT])
+    assert_is_interrupted(CALLS[name](), timer.start)
+
+
+def interrupt_soon():
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.05)
+
+
+@isolated(seconds=30)
+def test_calls_that_hold_the_gil_are_interrupted():
+    strings = np.array(["long" * 50], np.dtypes.StringDType())
+    lists = [[[0.5] * 1000] * 10] * 10**6
+    for call in [
+        lambda: padext.pad_stack(itertools.repeat(strings)),
+        lambda: padext.pad_stack(lists),
+        lambda: padext.pad(strings, 10**7, "edge"),
+    ]:
+        assert_is_interrupted(call, interrupt_soon)
