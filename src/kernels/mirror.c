@@ -11,8 +11,9 @@ typedef struct {
     Bytes16 reverse, repeat;
 } CellShuffles;
 
+#if HAS_SHUFFLE
 /* A cell has from 2 to 8 bytes. */
-static inline CellShuffles shuffles_for(ptrdiff_t cell)
+static CellShuffles shuffles_for(ptrdiff_t cell)
 {
     const int size = (int)cell;
     const int stretch = 16 / size * size;
@@ -26,6 +27,7 @@ static inline CellShuffles shuffles_for(ptrdiff_t cell)
     }
     return (CellShuffles){cell, stretch, load16(reverse), load16(repeat)};
 }
+#endif
 
 #define TEMPLATE "mirror.inc"
 #include "each_number.inc"
