@@ -119,14 +119,15 @@ void require_close(const Trial *trial, const ptrdiff_t *index, long double actua
     }
 }
 
+/* The last axis that fills a position with a constant, or leaves it empty, decides. */
 static bool is_in_empty_border(const Pad *pad, const ptrdiff_t *index)
 {
-    for (int i = 0; i < pad->ndim; i++) {
+    for (int i = pad->ndim - 1; i >= 0; i--) {
         const Axis *axis = &pad->axes[i];
         const ptrdiff_t position = axis->first + index[i];
-        if (axis->sides[side_at(axis, position)].mode == MODE_EMPTY &&
-            copied_index(axis, position) == FROM_NOWHERE) {
-            return true;
+        const Mode mode = axis->sides[side_at(axis, position)].mode;
+        if (mode <= MODE_EMPTY && copied_index(axis, position) == FROM_NOWHERE) {
+            return mode == MODE_EMPTY;
         }
     }
     return false;
