@@ -96,7 +96,7 @@ def _border(data: Array, sides: tuple[Side, Side], is_after: bool) -> Any:
     if side.is_odd and len(data) > 1:
         extended = _reflect_oddly(data, side.mode, before, after)
     else:
-        extended = _padext.pad(data, {0: (before, after)}, side.mode)  # type: ignore[call-overload, unused-ignore]
+        extended = _padext.pad(data, {0: (before, after)}, side.mode)  # type: ignore[arg-type, call-overload, unused-ignore]
     return extended[len(extended) - after :] if is_after else extended[:before]
 
 

@@ -161,6 +161,11 @@ def depends_on_numpy_loop(call: Call, actual: Any, expected: Any) -> bool:
         # A fused multiply-add raises no overflow flag for a product that it adds to a NaN.
         compare.assert_same(actual.value, expected.value)
         return bool(np.isnan(expected.value).any()) and actual.warnings == {RuntimeWarning}
+    if array.dtype.kind == "c" and call.mode == "median":
+        # Any of the NaNs that tie may be picked, whether its other part is 0 or -0.
+        compare.assert_same(actual.value, expected.value, zero_sign=False)
+        compare.assert_same(actual.value, expected.value, defined=~np.isnan(expected.value))
+        return bool(actual.warnings == expected.warnings)
     if array.dtype.kind == "u" and call.mode in ("mean", "median"):
         # The mean of no elements is a NaN, and that is cast.
         lengths = call.keywords.get("stat_length")

@@ -24,11 +24,7 @@ static bool is_interrupted(Progress *progress)
     if (now < execution->next_signal_check) {
         return false;
     }
-    const bool is_first_poll = execution->next_signal_check == 0;
     execution->next_signal_check = now + SECONDS_BETWEEN_SIGNAL_CHECKS;
-    if (is_first_poll) {
-        return false;
-    }
     fexcept_t flags; /* a signal handler may do arithmetic of its own */
     fegetexceptflag(&flags, FE_ALL_EXCEPT);
     if (execution->thread) {
@@ -62,6 +58,7 @@ void begin_execution(Execution *execution, ptrdiff_t work, bool computes)
         if (PyThreadState_Next(PyThreadState_Get())) {
             execution->progress.should_stop = NULL;
         }
+        execution->next_signal_check = monotonic_seconds() + SECONDS_BETWEEN_SIGNAL_CHECKS;
         execution->thread = PyEval_SaveThread();
     }
     if (computes) {

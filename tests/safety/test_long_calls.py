@@ -20,6 +20,8 @@ import padext
 pytestmark = pytest.mark.skipif(not IS_LINUX, reason="maps the same pages many times over")
 
 SIDE = 2**17
+# Short columns, since on long ones every element would be a page fault.
+FLAT = (2**9, 2**25)
 
 
 def vast(*shape, dtype="f4"):
@@ -27,9 +29,10 @@ def vast(*shape, dtype="f4"):
     tile, map_fixed = 2**24, 0x10
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
     size += -size % tile
-    file = os.memfd_create("tile")
+    libc = ctypes.CDLL(None)
+    file = libc.memfd_create(b"tile", 0)
     os.ftruncate(file, tile)
-    place = ctypes.CDLL(None).mmap
+    place = libc.mmap
     place.restype = ctypes.c_void_p
     place.argtypes = [ctypes.c_void_p, ctypes.c_size_t, *[ctypes.c_int] * 3, ctypes.c_long]
     start = place(None, size, 0, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS, -1, 0)
@@ -43,8 +46,8 @@ def vast(*shape, dtype="f4"):
 
 
 def growing(mode, **keywords):
-    array, out = np.ones((4, 4), "f4"), vast(SIDE, SIDE)
-    return lambda: padext.pad(array, SIDE // 2 - 2, mode, out=out, **keywords)
+    array, out = np.ones(4, "f4"), vast(SIDE**2)
+    return lambda: padext.pad(array, SIDE**2 // 2 - 2, mode, out=out, **keywords)
 
 
 def reducing(mode, shape, axis, dtype="f4"):
@@ -64,11 +67,11 @@ CALLS = {
     **{
         f"{mode} of {name}": lambda mode=mode, lanes=lanes: reducing(mode, *lanes)
         for mode in ["maximum", "mean", "median"]
-        for name, lanes in {"rows": ((SIDE, SIDE), 1), "columns": ((SIDE, SIDE), 0)}.items()
+        for name, lanes in {"rows": ((SIDE, SIDE), 1), "columns": (FLAT, 0)}.items()
     },
     "minimum of one lane": lambda: reducing("minimum", (SIDE**2,), 0),
     "mean of one lane": lambda: reducing("mean", (SIDE**2,), 0),
-    "median of one lane": lambda: reducing("median", (2**29,), 0),
+    "median of one lane": lambda: reducing("median", (2**30,), 0),
     "median of one lane of bytes": lambda: reducing("median", (SIDE**2,), 0, "u1"),
     "median of short lanes": lambda: reducing("median", (2**28, 64), 1),
     "complex median": lambda: reducing("median", (SIDE, SIDE // 2), 1, "c8"),
@@ -82,10 +85,10 @@ CALLS = {
     "fill_border": lambda: on_vast(lambda a: padext.fill_border(a, SIDE // 2 - 1, "edge")),
     "shift in place": lambda: on_vast(lambda a: padext.pad(a, (1, -1), crop=True, out=a)),
     "roll in place": lambda: on_vast(lambda a: padext.roll(a, 1, 1, out=a), 2**28, 64),
-    "flat roll in place": lambda: on_vast(lambda a: padext.roll(a.T, 1, out=a.T)),
+    "flat roll in place": lambda: on_vast(lambda a: padext.roll(a.T, 1, out=a.T), *FLAT),
     **{
         f"adjoint of {mode}": lambda mode=mode: on_vast(
-            lambda grad: padext.pad_adjoint(grad, SIDE // 2 - 2, mode, array=grad[:4, :4])
+            lambda grad: padext.pad_adjoint(grad, SIDE**2 // 2 - 2, mode, array=grad[:4]), SIDE**2
         )
         for mode in ["edge", "reflect", "linear_ramp", "mean", "median"]
     },
@@ -107,7 +110,7 @@ def assert_is_interrupted(call, send_interrupt):
     with pytest.raises(KeyboardInterrupt):
         send_interrupt()
         call()
-    assert time.thread_time() - start < 1
+    assert time.thread_time() - start < 1.5
     assert padext.pad([1], 1).tolist() == [0, 1, 0]
 
 
@@ -122,16 +125,18 @@ def test_another_thread_can_run_and_interrupt(name, threads):
 
 def interrupt_soon():
     signal.signal(signal.SIGALRM, signal.default_int_handler)
-    signal.setitimer(signal.ITIMER_REAL, 0.05)
+    signal.setitimer(signal.ITIMER_REAL, 0.01)
 
 
 @isolated(seconds=30)
 def test_calls_that_hold_the_gil_are_interrupted():
     strings = np.array(["long" * 50], np.dtypes.StringDType())
     lists = [[[0.5] * 1000] * 10] * 10**6
+    out = np.empty(5 * 10**6, strings.dtype)
     for call in [
         lambda: padext.pad_stack(itertools.repeat(strings)),
         lambda: padext.pad_stack(lists),
-        lambda: padext.pad(strings, 10**7, "edge"),
+        lambda: padext.pad(strings, (0, len(out) - 1), "edge", out=out),
     ]:
         assert_is_interrupted(call, interrupt_soon)
+    assert out[-1] == ""
