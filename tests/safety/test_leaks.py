@@ -44,7 +44,7 @@ def assert_flat(action, objects=SHARED):
         row[:-1] = np.fromiter(map(sys.getrefcount, objects), np.int64)
         row[-1] = tracemalloc.get_traced_memory()[0] // 8
 
-    for _ in range(100):
+    for _ in range(400):
         read(readings[0])
         for _ in range(REPEATS):
             action()
