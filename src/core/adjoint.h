@@ -24,7 +24,7 @@ Status fold_copied_borders(const Pad *pad, bool copies_data, Progress *progress)
 
 /* The borders of the value modes on one axis. `forward` is the stage's input in the forward call,
    laid out like `src`, or NULL if no side selects. */
-Status fold_computed_borders(const Pad *pad, int axis, const char *forward, Progress *progress);
+Status fold_computed_borders(const Pad *pad, int index, const char *forward, Progress *progress);
 
 /* Adds the gradients for one axis's constants and end values to `values`. */
 Status sum_value_gradients(const Pad *pad, int axis, long double values[2][2], Progress *progress);

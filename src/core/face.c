@@ -75,7 +75,7 @@ static void size_tiles(Face *face)
         /* Lanes that lie side by side are read in streams, and the longer the better. */
         const bool are_rows = lanes.src_stride == itemsize && lanes.count >= FEWEST_SCATTERED_LANES;
         fewest = are_rows ? most
-                          : clamp(16 * TILE_WORK / larger(job->lane_work, 1),
+                          : clamp(16 * (ptrdiff_t)TILE_WORK / larger(job->lane_work, 1),
                                   FEWEST_SCATTERED_LANES, FEWEST_SHORT_LANES);
     }
     ptrdiff_t wanted =

@@ -152,6 +152,7 @@ bool cpu_has_avx2(void)
     if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE) || !(c & bit_AVX)) {
         return false;
     }
+    /* NOLINTNEXTLINE(portability-no-assembler): the intrinsic would need -mxsave */
     __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
     return (a & SSE_AND_AVX_STATE) == SSE_AND_AVX_STATE &&
            __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_AVX2);

@@ -67,7 +67,7 @@ void settings_detect(void)
 
 bool failure_is_due(void)
 {
-    return settings.until_failure >= 0 && settings.until_failure-- == 0;
+    return settings.until_failure >= 0 && atomic_fetch_sub(&settings.until_failure, 1) == 0;
 }
 
 void *scratch_allocate(ptrdiff_t bytes)

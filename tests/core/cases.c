@@ -24,7 +24,9 @@ Outcome run_case(const uint8_t *bytes, size_t size)
     for (ptrdiff_t share = draw_below(&choices, 16); share >= CHECKS[check].shares; check++) {
         share -= CHECKS[check].shares;
     }
-    choices.noise = (uint64_t)draw_below(&choices, 1 << 16);
+    for (size_t i = 0; i < size; i++) {
+        choices.noise = choices.noise * 257 + bytes[i];
+    }
     Trial trial = {.name = CHECKS[check].name};
     Pad pad = {.is_reused = one_in(&choices, 2)};
     const Limits limits = draw_type(&choices, &pad);

@@ -95,7 +95,8 @@ Limits draw_type(Choices *choices, Pad *pad)
         pad->itemsize = size_of_number(pad->number);
         pad->is_swapped = pad->itemsize > 1 && one_in(choices, 8);
     }
-    const ptrdiff_t roll = draw_below(choices, 256);
+    /* By noise, so that a mutant does not inherit its size: a fuzzer would breed only giants. */
+    const uint64_t roll = next_noise(&choices->noise) % 256;
     const int bits = roll < 60 ? 8 : roll < 190 ? 11 : roll < 244 ? 14 : roll < 255 ? 16 : 18;
     limits.most_items = smaller((ptrdiff_t)1 << bits, MOST_BYTES / pad->itemsize);
     return limits;
@@ -153,7 +154,7 @@ void draw_axes(Choices *choices, Pad *pad, const Limits *limits)
     for (int i = 0; i < pad->ndim; i++) {
         draw_lengths(choices, &pad->axes[i], limits);
     }
-    shrink_to(pad, limits->most_items);
+    shrink_to(pad, pad->ndim > 8 ? smaller(limits->most_items, 512) : limits->most_items);
 
     const bool mixes_modes = one_in(choices, 2);
     const bool mixes_constants = one_in(choices, 2);
