@@ -29,7 +29,7 @@ typedef struct {
 } Scalar;
 
 #define LOAD(Type, address) (*(const UNALIGNED_##Type *)(address))
-#define DECLARE_UNALIGNED(Type) typedef Type UNALIGNED UNALIGNED_##Type
+#define DECLARE_UNALIGNED(Type) typedef Type ANY_ALIGNMENT UNALIGNED_##Type
 DECLARE_UNALIGNED(uint16_t);
 DECLARE_UNALIGNED(uint32_t);
 DECLARE_UNALIGNED(uint64_t);

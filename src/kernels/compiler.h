@@ -12,7 +12,7 @@
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NEVER_INLINE __attribute__((noinline))
 #define VECTOR_OF(bytes) __attribute__((vector_size(bytes)))
-#define UNALIGNED __attribute__((aligned(1), may_alias))
+#define ANY_ALIGNMENT __attribute__((aligned(1), may_alias))
 /* A hint, which cannot fault. */
 #define PREFETCH_AHEAD(address) __builtin_prefetch((const void *)((uintptr_t)(address) + 1024))
 

@@ -51,7 +51,7 @@ typedef TOTAL FOLD(Vector) VECTOR_OF(VECTOR_BYTES);
 static ALWAYS_INLINE FOLD(Vector) FOLD(read_vector)(const char *src)
 {
     typedef ELEMENT Elements VECTOR_OF(VECTOR_BYTES / sizeof(TOTAL) * sizeof(ELEMENT));
-    typedef Elements UnalignedElements UNALIGNED;
+    typedef Elements UnalignedElements ANY_ALIGNMENT;
     const Elements elements = *(const UnalignedElements *)src;
 #if KIND == KIND_BOOL
     return WIDEN_UINT8((elements != 0) & 1, FOLD(Vector));
@@ -95,6 +95,7 @@ static void NAMED(sums)(double *sums, const char *src, const Reduction *reductio
             return;
         }
         for (ptrdiff_t i = 0; i < count; i++) {
+            /* NOLINTNEXTLINE(bugprone-branch-clone,misc-redundant-expression): for some types */
             sums[i] += KIND == KIND_SIGNED ? (SIGNED_TOTAL)totals[i] : (int32_t)totals[i];
         }
     }

@@ -25,8 +25,8 @@ enum { CACHE_LINE = 64 };
 
 typedef uint8_t Bytes16 VECTOR_OF(16);
 typedef uint8_t Bytes VECTOR_OF(VECTOR_BYTES);
-typedef Bytes16 UnalignedBytes16 UNALIGNED;
-typedef Bytes UnalignedBytes UNALIGNED;
+typedef Bytes16 UnalignedBytes16 ANY_ALIGNMENT;
+typedef Bytes UnalignedBytes ANY_ALIGNMENT;
 
 static inline Bytes16 load16(const void *src)
 {

@@ -150,7 +150,7 @@ int read_constants(Request *request, PyObject *object, const char *argument)
         return 0;
     }
     if (is_number && PyArray_IsScalar(object, Number) && request->pad.ndim > 0) {
-        Side only;
+        Side only = {.value = NULL};
         if (convert_constant(request, &only, 0, object) < 0) {
             return name_error("%s", argument);
         }
