@@ -1,14 +1,16 @@
 """Padding as one differentiable PyTensor Op."""
 
+from importlib import import_module as _load
+
 from padext._extras import needs_extra
+from padext._imports import when_imported
 
 with needs_extra("pytensor"):
     from padext.pytensor import _vectorize  # noqa: F401 (registers itself)
     from padext.pytensor._pad import pad
 
-from padext.pytensor._lazy import import_after
-
 __all__ = ["pad"]
 
-import_after("pytensor.link.numba.dispatch", "padext.pytensor._numba")
-import_after("pytensor.link.jax.dispatch", "padext.pytensor._jax")
+# PyTensor has no hook for the loading of a backend.
+when_imported("pytensor.link.numba.dispatch", lambda _: _load("padext.pytensor._numba"))
+when_imported("pytensor.link.jax.dispatch", lambda _: _load("padext.pytensor._jax"))

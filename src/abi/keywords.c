@@ -148,17 +148,6 @@ static AbiError read_keyword(Job *job, Keyword keyword, const AbiArray *array, S
     return ABI_OK;
 }
 
-static bool stays_empty(const Pad *pad)
-{
-    for (int i = 0; i < pad->ndim; i++) {
-        const Axis *axis = &pad->axes[i];
-        if (axis->length == 0 && axis->sides[BEFORE].width == 0 && axis->sides[AFTER].width == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 AbiError read_modes(Job *job)
 {
     const AbiCall *call = job->call;

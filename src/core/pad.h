@@ -9,7 +9,13 @@
    they write to the interior. */
 Status run_pad(Pad *pad, Progress *progress);
 
-/* The same, where source and result are one contiguous array. */
+/* Below this many bytes, a second array is the quickest way to work in place. */
+enum { SMALLEST_SHIFT = 2048 };
+
+/* Whether source and result are one contiguous array, of at least that size. */
+bool is_shift(const Pad *pad);
+
+/* As run_pad, where source and result are one contiguous array. */
 Status run_shift(Pad *pad, Progress *progress);
 
 /* np.roll without an axis: rotates the source's C-order flattening by `shift`, which is from 0 to

@@ -141,6 +141,18 @@ static inline bool computes_any(const Pad *pad, int count)
     return false;
 }
 
+/* Whether an axis has length 0 even when padded. */
+static inline bool stays_empty(const Pad *pad)
+{
+    for (int i = 0; i < pad->ndim; i++) {
+        const Axis *axis = &pad->axes[i];
+        if (axis->length == 0 && axis->sides[BEFORE].width == 0 && axis->sides[AFTER].width == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Saturates. */
 static inline ptrdiff_t result_bytes(const Pad *pad)
 {

@@ -140,6 +140,25 @@ static Status shift_with_scratch(const Pad *pad, char *scratch, Progress *progre
     return STATUS_OK;
 }
 
+bool is_shift(const Pad *pad)
+{
+    if (pad->src != pad->dst || result_bytes(pad) < SMALLEST_SHIFT) {
+        return false;
+    }
+    bool is_c_order = true;
+    ptrdiff_t stride = pad->itemsize;
+    for (int i = pad->ndim - 1; i >= 0; i--) {
+        const Axis *axis = &pad->axes[i];
+        if (axis->extent != axis->length || axis->spacing > 1 ||
+            (axis->length > 1 && axis->src_stride != axis->dst_stride)) {
+            return false;
+        }
+        is_c_order &= axis->length == 1 || axis->src_stride == stride;
+        stride *= axis->length;
+    }
+    return is_c_order || source_is_fortran(pad);
+}
+
 Status run_shift(Pad *pad, Progress *progress)
 {
     pad->is_reused = false; /* the lines were just read, so streaming would gain nothing */

@@ -2,6 +2,8 @@
 
 #include "generic.h"
 
+#include "core/layout.h"
+
 PyArrayObject *new_array(PyArray_Descr *dtype, int ndim, const npy_intp *shape, bool is_fortran)
 {
     Py_INCREF(dtype);
@@ -25,28 +27,15 @@ PyArrayObject *view_of(PyArrayObject *base, int ndim, const npy_intp *shape,
     return view;
 }
 
-/* Whether each axis steps clear of all that the axes with smaller strides span. */
-static bool is_nested(PyArrayObject *array)
+static Layout layout_of(PyArrayObject *array)
 {
-    const npy_intp *shape = PyArray_DIMS(array);
-    const npy_intp *strides = PyArray_STRIDES(array);
-    for (int i = 0; i < PyArray_NDIM(array); i++) {
-        ptrdiff_t spanned = PyArray_ITEMSIZE(array);
-        for (int j = 0; j < PyArray_NDIM(array); j++) {
-            if (j != i && magnitude(strides[j]) <= magnitude(strides[i])) {
-                spanned += (shape[j] - 1) * magnitude(strides[j]);
-            }
-        }
-        if (shape[i] > 1 && magnitude(strides[i]) < spanned) {
-            return false;
-        }
-    }
-    return true;
+    return (Layout){PyArray_BYTES(array), PyArray_DIMS(array), PyArray_STRIDES(array),
+                    PyArray_NDIM(array), PyArray_ITEMSIZE(array)};
 }
 
 static int overlaps_itself(PyArrayObject *array)
 {
-    if (is_contiguous(array) || is_nested(array)) {
+    if (is_contiguous(array) || is_nested(layout_of(array))) {
         return 0;
     }
     PyObject *answer = call_python("padext._overlap", "overlaps_itself", "(O)", array);
@@ -122,34 +111,14 @@ int check_out(PyObject *out, PyArray_Descr *dtype, int ndim, const npy_intp *sha
     return check_shape(array, "out", ndim, shape);
 }
 
-typedef struct {
-    uintptr_t low, high;
-} Bounds;
-
-static Bounds bounds_of(PyArrayObject *array)
-{
-    const uintptr_t data = (uintptr_t)PyArray_BYTES(array);
-    Bounds bounds = {data, data + (uintptr_t)PyArray_ITEMSIZE(array)};
-    for (int i = 0; i < PyArray_NDIM(array); i++) {
-        if (PyArray_DIM(array, i) == 0) {
-            return (Bounds){0, 0};
-        }
-        const ptrdiff_t reach = (PyArray_DIM(array, i) - 1) * PyArray_STRIDE(array, i);
-        *(reach < 0 ? &bounds.low : &bounds.high) += (uintptr_t)reach;
-    }
-    return bounds;
-}
-
 bool may_overlap(PyArrayObject *a, PyArrayObject *b)
 {
-    const Bounds first = bounds_of(a);
-    const Bounds second = bounds_of(b);
-    return first.low < second.high && second.low < first.high;
+    return bounds_overlap(layout_of(a), layout_of(b));
 }
 
 bool may_hold(PyArrayObject *array, const char *address)
 {
-    const Bounds bounds = bounds_of(array);
+    const Bounds bounds = bounds_of(layout_of(array));
     return bounds.low <= (uintptr_t)address && (uintptr_t)address < bounds.high;
 }
 

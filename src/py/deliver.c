@@ -5,12 +5,8 @@
 #include "generic.h"
 #include "references.h"
 
-enum {
-    /* From here on, zeroed memory is likely to come as untouched pages, which cost nothing yet. */
-    SMALLEST_LAZY_ZEROS = 4 << 20,
-    /* Below this, a second array is the quickest way to work in place. */
-    SMALLEST_SHIFT = 2048,
-};
+/* From here on, zeroed memory is likely to come as untouched pages, which cost nothing yet. */
+enum { SMALLEST_LAZY_ZEROS = 4 << 20 };
 
 void aim_at(Pad *pad, PyArrayObject *result)
 {
@@ -111,27 +107,11 @@ static PyArrayObject *write_new(Request *request, PyArrayObject *source, const n
     return result;
 }
 
-static bool is_shift(const Request *request, PyArrayObject *out)
-{
-    const Pad *pad = &request->pad;
-    if (pad->src != PyArray_BYTES(out) || !is_contiguous(out) || owns_references(request->dtype) ||
-        result_bytes(pad) < SMALLEST_SHIFT) {
-        return false;
-    }
-    for (int i = 0; i < pad->ndim; i++) {
-        const Axis *axis = &pad->axes[i];
-        if (axis->extent != axis->length || axis->spacing > 1 ||
-            (axis->length > 1 && axis->src_stride != PyArray_STRIDE(out, i))) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static PyObject *write_out(Request *request, PyArrayObject *source, PyArrayObject *out)
 {
     const bool overlaps = may_overlap(source, out);
-    if (overlaps && !is_shift(request, out)) {
+    aim_at(&request->pad, out);
+    if (overlaps && (owns_references(request->dtype) || !is_shift(&request->pad))) {
         PyArrayObject *apart =
             write_new(request, source, PyArray_DIMS(out), PyArray_ISFORTRAN(out));
         return apart ? hand_over(request->call, apart, (PyObject *)out) : NULL;

@@ -168,17 +168,6 @@ static int read_stat_length(Request *request, PyObject *object)
                                      : 0;
 }
 
-static bool stays_empty(const Pad *pad)
-{
-    for (int i = 0; i < pad->ndim; i++) {
-        const Axis *axis = &pad->axes[i];
-        if (axis->length == 0 && axis->sides[BEFORE].width == 0 && axis->sides[AFTER].width == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static int read_keywords(Request *request, bool has_widths)
 {
     const Call *call = request->call;

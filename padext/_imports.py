@@ -1,19 +1,20 @@
-"""Loads a backend's dispatch when PyTensor loads that backend, for which it has no hook."""
+"""Acts on an optional library once the program has imported it, without importing it."""
 
 import sys
-from collections.abc import Sequence
-from importlib import import_module
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+Action = Callable[[Any], object]
+
 
 class _FollowingLoader:
-    """Runs the real loader, which the module keeps as its own, and then imports the follower."""
+    """Runs the real loader, which the module keeps as its own, and then the action."""
 
-    def __init__(self, loader: Any, follower: str) -> None:
+    def __init__(self, loader: Any, action: Action) -> None:
         self._loader = loader
-        self._follower = follower
+        self._action = action
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._loader, name)
@@ -21,31 +22,31 @@ class _FollowingLoader:
     def exec_module(self, module: Any) -> None:
         module.__loader__ = module.__spec__.loader = self._loader
         self._loader.exec_module(module)
-        import_module(self._follower)
+        self._action(module)
 
 
 class _Finder:
-    def __init__(self, leader: str, follower: str) -> None:
-        self._leader = leader
-        self._follower = follower
+    def __init__(self, name: str, action: Action) -> None:
+        self._name = name
+        self._action = action
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name != self._leader:
+        if name != self._name:
             return None
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
             spec = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
             if spec is not None and spec.loader is not None:
-                loader: Any = _FollowingLoader(spec.loader, self._follower)
+                loader: Any = _FollowingLoader(spec.loader, self._action)
                 spec.loader = loader
                 return spec
         return None
 
 
-def import_after(leader: str, follower: str) -> None:
-    """Import the module `follower` once `leader` has been imported, which may be now."""
-    if leader in sys.modules:
-        import_module(follower)
+def when_imported(name: str, action: Action) -> None:
+    """Call `action` with the module `name` once that has been imported, which may be now."""
+    if name in sys.modules:
+        action(sys.modules[name])
     else:
-        sys.meta_path.insert(0, _Finder(leader, follower))
+        sys.meta_path.insert(0, _Finder(name, action))
