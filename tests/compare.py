@@ -54,7 +54,8 @@ def assert_same(actual, expected, *, layout=True, defined=True, zero_sign=True):
         orders = [(x.flags.c_contiguous, x.flags.f_contiguous) for x in (actual, expected)]
         assert orders[0] == orders[1], f"strides {actual.strides}, not {expected.strides}"
     actual, expected = np.asarray(actual), np.asarray(expected)
-    if not expected.dtype.hasobject and actual.tobytes() == expected.tobytes():
+    # ravel(), because NumPy 2.0 cannot take the bytes of a strided array of over 32 axes.
+    if not expected.dtype.hasobject and actual.ravel().tobytes() == expected.ravel().tobytes():
         return
     wrong = np.asarray(_differing(actual, expected, zero_sign) & defined)
     if wrong.any():
