@@ -10,10 +10,10 @@ enum { SMALLEST_LAZY_ZEROS = 4 << 20 };
 
 void aim_at(Pad *pad, PyArrayObject *result)
 {
-    const npy_intp *strides = PyArray_STRIDES(result) + PyArray_NDIM(result) - pad->ndim;
+    const int skipped = PyArray_NDIM(result) - pad->ndim;
     pad->dst = PyArray_BYTES(result);
     for (int i = 0; i < pad->ndim; i++) {
-        pad->axes[i].dst_stride = strides[i];
+        pad->axes[i].dst_stride = PyArray_STRIDE(result, skipped + i);
     }
 }
 
