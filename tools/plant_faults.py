@@ -1,0 +1,204 @@
+"""Plants deliberate faults in a scratch copy, one at a time, to see that the tests catch each.
+
+    python tools/plant_faults.py [NAME ...]
+
+It needs Meson, Ninja and the test extra, and exits with 1 if a fault survives.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+SUITE = ["tests", *(f"--ignore=tests/{name}" for name in ("integrations", "peers", "docs"))]
+
+
+class Fault(NamedTuple):
+    path: str  # under src/
+    right: str
+    wrong: str
+    first_try: str  # under tests/; only to save time, since the whole suite follows
+
+
+FAULTS = {
+    "constant": Fault(
+        "core/axis_map.c",
+        "at, count, .value = axis->sides[side].value",
+        "at, count - (count > 4), .value = axis->sides[side].value",
+        "test_pad_grid.py",
+    ),
+    "edge": Fault(
+        "core/axis_map.c",
+        "side == BEFORE ? 0 : axis->length - 1",
+        "side == BEFORE ? 0 : larger(axis->length - 2, 0)",
+        "test_pad_grid.py",
+    ),
+    "wrap": Fault(
+        "core/walk.c",
+        "    if (rest > 0) {",
+        "    if (rest > 1) {",
+        "test_pad_grid.py",
+    ),
+    "reflect": Fault("core/axis_map.c", ": 2 * n - 2;", ": 2 * n - 1;", "test_pad_grid.py"),
+    "symmetric": Fault(
+        "core/axis_map.c",
+        "- (mode == MODE_SYMMETRIC);",
+        "- (mode == MODE_SYMMETRIC && phase > (size_t)length);",
+        "test_pad_grid.py",
+    ),
+    "odd-rounds": Fault(
+        "core/odd.c",
+        "(span_length(filled) - skipped) / period * period",
+        "(span_length(filled) - 1) / period * period",
+        "test_pad_arithmetic.py",
+    ),
+    "linear_ramp": Fault(
+        "core/ramps.c",
+        "side->width - 1 - (left.start - axis->length)",
+        "side->width - 1 - (left.start - axis->length) + (left.start > axis->length)",
+        "test_tiers.py",
+    ),
+    "maximum": Fault(
+        "core/value_modes.h",
+        "(Span){axis->length - count, axis->length}",
+        "(Span){axis->length - count + (count > 1 && axis->sides[side].mode == MODE_MAXIMUM),"
+        " axis->length}",
+        "test_pad_grid.py",
+    ),
+    "minimum": Fault(
+        "kernels/extreme.inc",
+        "lowest : (REAL)~lowest;",
+        "lowest : (REAL)(~lowest - 1);",
+        "test_pad_arithmetic.py",
+    ),
+    "mean": Fault(
+        "kernels/mean.inc",
+        "LONGEST_EXACT_SUM 256",
+        "LONGEST_EXACT_SUM 257",
+        "test_pad_arithmetic.py",
+    ),
+    "median": Fault(
+        "kernels/select.inc",
+        "target -= above_high;",
+        "target -= above_high + 1;",
+        "test_pad_median.py",
+    ),
+    "streamed-tail": Fault(
+        "kernels/copy.c",
+        "memcpy(to + i, from + i, (size_t)(cell - i));",
+        "memcpy(to + i, from + i, (size_t)(cell - i) / 2 * 2);",
+        "test_tiers.py",
+    ),
+    "shuffle-overrun": Fault(
+        "core/shuffles.c",
+        "source_stop * cell - SHUFFLE_BYTES;",
+        "source_stop * cell - SHUFFLE_BYTES + 1;",
+        "test_tiers.py",
+    ),
+    "last-task": Fault(
+        "core/parallel.c",
+        "divide_up(tasks->count, team->workers)",
+        "tasks->count / team->workers",
+        "test_tiers.py",
+    ),
+    "dilation": Fault(
+        "core/axis_map.c",
+        "divide_up(larger(axis->first, 0), axis->spacing)",
+        "divide_up(larger(axis->first + 1, 0), axis->spacing)",
+        "test_lax_pad.py",
+    ),
+    "adjoint": Fault(
+        "core/fold_values.c",
+        "-((-p - 1) / period) - 1",
+        "-(-p / period) - 1",
+        "test_pad_adjoint.py",
+    ),
+    "correlate": Fault(
+        "core/correlate.c",
+        "clamp(-reach.start, span.start, span.stop)",
+        "clamp(-reach.start - 1, span.start, span.stop)",
+        "test_correlate.py",
+    ),
+    "scratch-release": Fault(
+        "core/pad.c", "    scratch_release(copy->dst);\n", "", "safety/test_leaks.py"
+    ),
+    "constants-release": Fault(
+        "py/request.c", "    Py_XDECREF(request->constants);\n", "", "safety/test_leaks.py"
+    ),
+    "view-release": Fault("py/references.c", "    Py_XDECREF(from);\n", "", "safety/test_leaks.py"),
+}
+
+
+class Copy:
+    """The checkout's sources and tests, with a quick build of them."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        for name in ("padext", "src", "tests", "tools"):
+            shutil.copytree(CHECKOUT / name, folder / name, ignore=shutil.ignore_patterns("*.so"))
+        for name in ("meson.build", "meson.options", "pyproject.toml"):
+            shutil.copy(CHECKOUT / name, folder)
+        site = f"-Dpython.platlibdir={folder / 'site'}"
+        self._meson("setup", "build", "-Doptimization=0", "-Dpython.bytecompile=-1", site)
+
+    def _meson(self, *arguments: str) -> None:
+        done = subprocess.run(
+            ["meson", *arguments], cwd=self.folder, capture_output=True, text=True
+        )
+        if done.returncode != 0:
+            sys.exit(done.stdout + done.stderr)
+
+    def write(self, path: str, text: str) -> None:
+        (self.folder / "src" / path).write_text(text)
+        self._meson("install", "-C", "build", "--only-changed")
+
+    def first_failure(self, selection: list[str]) -> str | None:
+        """The test that failed or crashed, if one did."""
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "pytest", "-xv", "--tb=no", "-rN", *selection],
+            cwd=self.folder,
+            env=os.environ | {"PYTHONPATH": str(self.folder / "site")},
+            capture_output=True,
+            text=True,
+        )
+        if done.returncode == 0:
+            return None
+        started: list[str] = re.findall(r"^tests/\S+::\w+", done.stdout, re.MULTILINE)
+        return started[-1] if started else sys.exit(done.stdout + done.stderr)
+
+    def catcher_of(self, fault: Fault) -> str | None:
+        original = (self.folder / "src" / fault.path).read_text()
+        if original.count(fault.right) != 1:
+            sys.exit(f"src/{fault.path} must contain {fault.right!r} exactly once")
+        self.write(fault.path, original.replace(fault.right, fault.wrong))
+        test = self.first_failure([f"tests/{fault.first_try}"]) or self.first_failure(SUITE)
+        self.write(fault.path, original)
+        if test and self.first_failure([test]):
+            sys.exit(f"{test} fails without the fault too")
+        return test
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(FAULTS))
+    names: list[str] = parser.parse_args().names or list(FAULTS)
+    if unknown := set(names) - set(FAULTS):
+        parser.error(f"no such fault: {', '.join(sorted(unknown))}")
+    survivors = 0
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Copy(Path(folder))
+        for name in names:
+            test = copy.catcher_of(FAULTS[name])
+            print(f"{name:18} {test or 'SURVIVED'}", flush=True)
+            survivors += test is None
+    return int(survivors > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
