@@ -35,21 +35,24 @@ static void walk_piece(const void *context, ptrdiff_t index, Worker *worker)
     stop_after(worker->progress, result_bytes(&piece));
 }
 
-static ptrdiff_t bytes_to_write(const Pad *pad, ptrdiff_t bytes)
+static ptrdiff_t bytes_to_write(const Pad *pad)
 {
-    if (!pad->keeps_interior) {
-        return bytes;
-    }
-    ptrdiff_t interior = pad->itemsize;
+    ptrdiff_t filled = pad->itemsize;
+    ptrdiff_t interior = pad->keeps_interior ? pad->itemsize : 0;
     for (int i = 0; i < pad->ndim; i++) {
-        interior *= span_length(kept_span(&pad->axes[i]));
+        const Axis *axis = &pad->axes[i];
+        const ptrdiff_t kept = span_length(kept_span(axis));
+        const bool has_no_fill =
+            axis->sides[BEFORE].mode == MODE_EMPTY && axis->sides[AFTER].mode == MODE_EMPTY;
+        filled *= has_no_fill ? kept : axis->extent;
+        interior *= kept;
     }
-    return bytes - interior;
+    return filled - interior;
 }
 
-static NEVER_INLINE Status walk_in_pieces(const Pad *pad, ptrdiff_t bytes, Progress *progress)
+static NEVER_INLINE Status walk_in_pieces(const Pad *pad, Progress *progress)
 {
-    const ptrdiff_t written = bytes_to_write(pad, bytes);
+    const ptrdiff_t written = bytes_to_write(pad);
     Pieces pieces;
     pieces.pad = pad;
     pieces.streams = pad->is_reused && !pad->mover && written >= stream_threshold();
@@ -77,7 +80,7 @@ static Status walk_whole(const Pad *pad, Progress *progress)
     const ptrdiff_t bytes = result_bytes(pad);
     if (bytes >= smaller(PIECE_BYTES, smaller(thread_threshold(), stream_threshold())) &&
         bytes > 0) {
-        return walk_in_pieces(pad, bytes, progress);
+        return walk_in_pieces(pad, progress);
     }
     if (bytes > 0) {
         walk(pad, false);

@@ -8,6 +8,25 @@
    and, if VECTORISED is 1,
      FOLD(Vector), FOLD(read_vector), FOLD(join_vectors) */
 
+/* Lanes so short that starting each would be most of the work: a row of them at a time. */
+static void FOLD(short_lanes)(TOTAL *restrict totals, const char *src, const Tile *tile)
+{
+    const Loop lanes = tile->lanes;
+    for (ptrdiff_t group = 0; group < tile->groups.count; group++, totals += lanes.count) {
+        const char *start = src + group * tile->groups.src_stride;
+        for (ptrdiff_t lane = 0; lane < lanes.count; lane++) {
+            totals[lane] =
+                FOLD(join)(FOLD(identity)(), FOLD(read)(start + lane * lanes.src_stride));
+        }
+        for (ptrdiff_t i = 1; i < tile->along.count; i++) {
+            const char *row = start + i * tile->along.src_stride;
+            for (ptrdiff_t lane = 0; lane < lanes.count; lane++) {
+                totals[lane] = FOLD(join)(totals[lane], FOLD(read)(row + lane * lanes.src_stride));
+            }
+        }
+    }
+}
+
 /* Four lanes at a time, so that one join need not wait for the last. */
 static void FOLD(strided)(TOTAL *totals, const char *src, const Tile *tile, Progress *progress)
 {
@@ -240,7 +259,11 @@ static NEVER_INLINE void FOLD(lanes)(TOTAL *totals, const char *src, const Tile 
 #undef VECTOR
 #undef WIDTH
 #endif
-    FOLD(strided)(totals, src, tile, progress);
+    if (tile->along.count > 0 && tile->along.count < smaller(8, tile->lanes.count)) {
+        FOLD(short_lanes)(totals, src, tile);
+    } else {
+        FOLD(strided)(totals, src, tile, progress);
+    }
 }
 
 #undef FOLD

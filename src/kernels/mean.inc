@@ -107,7 +107,8 @@ static void NAMED(sums)(double *sums, const char *src, const Reduction *reductio
 static void NAMED(sums)(TOTAL *sums, const char *src, const Reduction *reduction)
 {
     const Tile *tile = &reduction->tile;
-    if (reduction->order == SUM_SEQUENTIAL) {
+    if (reduction->order == SUM_SEQUENTIAL ||
+        (tile->along.count < ACCUMULATORS && !is_worth_transposing(tile, ITEMSIZE))) {
         NAMED(lanes_sum)(sums, src, tile, reduction->progress);
         return;
     }
@@ -154,6 +155,12 @@ static PLATFORM_CAST void NAMED(mean)(char *restrict results, const char *src,
     if (reduction->progress->stopped) {
         return;
     }
+#if KIND == KIND_FLOAT
+    if (length == 1) {
+        memcpy(results, sums, (size_t)(count * ITEMSIZE));
+        return;
+    }
+#endif
 #if KIND == KIND_FLOAT && BITS == 32
     /* A double has enough digits that rounding its quotient again gives the float quotient. */
     if (length <= 1 << 24) {

@@ -117,8 +117,16 @@ static void NAMED(pairwise)(TOTAL *sums, const char *src, const Loop *lanes, ptr
     } else if (count < POLLED_LENGTH ||
                !stop_after(progress, POLLED_LENGTH * ITEMSIZE * lanes->count)) {
         const ptrdiff_t half = count / 2 / ACCUMULATORS * ACCUMULATORS;
-        NAMED(pairwise)(own, src, lanes, half, stride, progress);
-        NAMED(pairwise)(own, src + half * stride, lanes, count - half, stride, progress);
+        if (lanes->count == 1 && half > LONGEST_LEAF &&
+            count % ((ptrdiff_t)LANES_AT_ONCE * ACCUMULATORS) == 0) {
+            /* Two splits give equal quarters, which can be summed as four lanes. */
+            const Loop quarters = {LANES_AT_ONCE, 0, half / 2 * stride};
+            NAMED(pairwise)(own, src, &quarters, half / 2, stride, progress);
+            own[0] = ADD(ADD(own[0], own[1]), ADD(own[2], own[3]));
+        } else {
+            NAMED(pairwise)(own, src, lanes, half, stride, progress);
+            NAMED(pairwise)(own, src + half * stride, lanes, count - half, stride, progress);
+        }
     }
     KEEP_ROLLED
     for (ptrdiff_t lane = 0; lane < lanes->count; lane++) {
