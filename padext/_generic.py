@@ -4,6 +4,7 @@ That is callable modes, and arithmetic on dtypes such as object and timedelta64.
 checked the arguments, and it applies any cut and `out` afterwards.
 """
 
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -18,7 +19,8 @@ _STATISTICS: dict[str, Callable[..., Array]] = {
     "maximum": np.max,
     "minimum": np.min,
     "mean": np.mean,
-    "median": np.median,
+    # On NumPy 2.0, the median of objects in Fortran order leaks a reference.
+    "median": lambda window, **options: np.median(window.copy(), **options),
 }
 
 
@@ -57,7 +59,8 @@ def pad_with_callable(
         if not widths_are_table:
             widths = tuple(np.array(widths, dtype=np.intp))
         lanes = np.moveaxis(padded, axis, -1)
-        for index in np.ndindex(lanes.shape[:-1]):
+        # Not np.ndindex, which leaks a reference on NumPy 2.0.
+        for index in itertools.product(*map(range, lanes.shape[:-1])):
             function(lanes[index] if index else lanes[...], widths, axis, keywords)
     return padded
 

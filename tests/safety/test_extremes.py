@@ -1,6 +1,7 @@
 """Sizes near the limits, and arguments with no end: the right result or an exception, promptly."""
 
 import itertools
+import sys
 import threading
 import time
 from contextlib import contextmanager
@@ -65,7 +66,8 @@ def test_any_argument_may_contain_itself(name):
     twice += [twice, twice]
     mapping[0] = mapping
     deep = [1]
-    for _ in range(100_000):
+    # From Python 3.14, the repr of so deep a list takes quadratic time before it gives up.
+    for _ in range(100_000 if sys.version_info < (3, 14) else 1000):
         deep = [deep]
     for make in MAKERS[name]:
         for call, container, key in variants(make):

@@ -217,6 +217,8 @@ def with_python_failure(call, successes):
     _testcapi.set_nomemory(successes, successes + 1)
     try:
         return function(**arguments)
+    except MemoryError:  # NumPy has a subclass of its own
+        return MemoryError
     except Exception as error:
         return type(error)
     finally:
