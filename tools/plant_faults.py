@@ -75,13 +75,13 @@ FAULTS = {
         "kernels/extreme.inc",
         "lowest : (REAL)~lowest;",
         "lowest : (REAL)(~lowest - 1);",
-        "test_pad_arithmetic.py",
+        "test_planted_faults.py",
     ),
     "mean": Fault(
         "kernels/mean.inc",
         "LONGEST_EXACT_SUM 256",
         "LONGEST_EXACT_SUM 257",
-        "test_pad_arithmetic.py",
+        "test_planted_faults.py",
     ),
     "median": Fault(
         "kernels/select.inc",
