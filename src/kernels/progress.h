@@ -3,8 +3,8 @@
 
 #include "compiler.h"
 
-/* Work is counted in bytes copied or their like. This much takes a few milliseconds. */
-enum { WORK_BETWEEN_POLLS = 1 << 22 };
+/* Work is counted in bytes copied or their like. A poll costs a tiny part of this much. */
+enum { WORK_BETWEEN_POLLS = 1 << 19 };
 
 typedef struct Progress {
     bool (*should_stop)(struct Progress *self); /* NULL if nothing can stop the call */
