@@ -107,8 +107,8 @@ def draw_chart(merged: Sequence[Results], path: Path) -> None:
     left.set_title("Speed-up over the fastest peer (red: it wins)")
     right.set_title("Time over the group's limit (lower is better)")
     for axes in (left, right):
-        axes.set_xscale("log", base=2)
-        axes.xaxis.set_major_formatter("{x:.4g}")
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:g}")
         axes.axvline(1, color="black", linewidth=0.8)
         axes.grid(alpha=0.3)
     figure.supxlabel("One dot for each case; padext on one thread", fontsize="medium")
