@@ -66,7 +66,8 @@ static bool side_is_folded(const Axis *axis, int side)
 
 static bool side_selects(const Axis *axis, int side)
 {
-    return selects(axis->sides[side].mode) && reaches(axis, side);
+    const Mode mode = axis->sides[side].mode;
+    return is_statistic(mode) && mode != MODE_MEAN && reaches(axis, side);
 }
 
 /* What the forward call had before it padded `index`, within the gradient's other windows. */

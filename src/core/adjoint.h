@@ -29,18 +29,7 @@ Status fold_computed_borders(const Pad *pad, int index, const char *forward, Pro
 /* Adds the gradients for one axis's constants and end values to `values`. */
 Status sum_value_gradients(const Pad *pad, int axis, long double values[2][2], Progress *progress);
 
-static inline bool selects(Mode mode)
-{
-    return is_statistic(mode) && mode != MODE_MEAN;
-}
-
 static inline const AdjointKernels *adjoint_kernels(const Kernels *kernels, const Pad *pad)
 {
     return &kernels->adjoint[precision_of(pad->number)];
-}
-
-/* The loop with its roles exchanged, as the gradient flows against the data. */
-static inline Loop backwards(Loop loop)
-{
-    return (Loop){loop.count, loop.src_stride, loop.dst_stride};
 }

@@ -7,7 +7,7 @@ enum {
     FEWEST_SCATTERED_LANES = 8,
     FEWEST_SHORT_LANES = 256,
     WHOLE_VECTORS = 32,
-    CACHE_LINE = 64
+
 };
 
 typedef struct {

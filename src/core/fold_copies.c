@@ -101,7 +101,8 @@ Status fold_copied_borders(const Pad *pad, bool copies_data, Progress *progress)
     fold.kernels = adjoint_kernels(active_kernels(), pad);
     fold.progress = progress;
     fold.copy_data = copies_data ? active_kernels()->copy : NULL;
-    arrange_levels(&fold.levels, pad, !copies_data);
+    arrange_levels(&fold.levels, pad);
+    choose_chunks(&fold.levels, SMALL_CHUNK_BYTES, !copies_data);
     fold_level(&fold, fold.levels.levels,
                &(Place){(char *)fold.levels.src, pad->dst, ONCE, ONCE, true});
     return progress->stopped ? STATUS_STOPPED : STATUS_OK;

@@ -165,6 +165,12 @@ Status fold_computed_borders(const Pad *pad, int index, const char *forward, Pro
 
 /* ---- Constants and end values ---- */
 
+/* The loop with its roles exchanged, as the gradient flows against the data. */
+static Loop backwards(Loop loop)
+{
+    return (Loop){loop.count, loop.src_stride, loop.dst_stride};
+}
+
 static void add_total(const Bundle *bundle, const char *gradient, Loop along, long double scale,
                       long double value[2])
 {

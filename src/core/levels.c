@@ -1,8 +1,5 @@
 #include "levels.h"
 
-/* Source and result of a chunk stay in the first-level cache while its borders are written. */
-enum { CHUNK_BYTES = 12 * 1024, CACHE_LINE = 64 };
-
 static void set_plain(Level *level, ptrdiff_t extent, ptrdiff_t src_stride, ptrdiff_t dst_stride)
 {
     level->extent = extent;
@@ -25,25 +22,7 @@ static void set_padded(Level *level, const Axis *axis)
     map_axis(&level->map, axis);
 }
 
-static void choose_chunks(Levels *levels, bool skips_data)
-{
-    Level *last = levels->last;
-    ptrdiff_t touched = last->extent * levels->cell;
-    if (skips_data && last->map.data) {
-        touched = smaller(touched, touched - last->map.data->count * levels->cell + CACHE_LINE);
-    }
-    for (Level *level = last; level-- > levels->levels;) {
-        level->chunk = larger(1, CHUNK_BYTES / touched);
-        /* A transposed source is read a cache line at a time only if enough slabs go together. */
-        const ptrdiff_t step = magnitude(level->src_stride);
-        if (step > 0 && step < magnitude(last->src_stride)) {
-            level->chunk = larger(level->chunk, CACHE_LINE / step);
-        }
-        touched *= level->extent;
-    }
-}
-
-void arrange_levels(Levels *levels, const Pad *pad, bool skips_data)
+void arrange_levels(Levels *levels, const Pad *pad)
 {
     int order[MAX_AXES];
     order_axes(pad, order);
@@ -96,7 +75,25 @@ void arrange_levels(Levels *levels, const Pad *pad, bool skips_data)
         items *= level->extent;
     }
     levels->bytes = items * pad->itemsize;
-    if (levels->bytes > CHUNK_BYTES) {
-        choose_chunks(levels, skips_data);
+}
+
+void choose_chunks(Levels *levels, ptrdiff_t bytes, bool skips_data)
+{
+    if (levels->bytes <= bytes) {
+        return;
+    }
+    Level *last = levels->last;
+    ptrdiff_t touched = last->extent * levels->cell;
+    if (skips_data && last->map.data) {
+        touched = smaller(touched, touched - last->map.data->count * levels->cell + CACHE_LINE);
+    }
+    for (Level *level = last; level-- > levels->levels;) {
+        level->chunk = larger(1, bytes / touched);
+        /* A transposed source is read a cache line at a time only if enough slabs go together. */
+        const ptrdiff_t step = magnitude(level->src_stride);
+        if (step > 0 && step < magnitude(last->src_stride)) {
+            level->chunk = larger(level->chunk, CACHE_LINE / step);
+        }
+        touched *= level->extent;
     }
 }

@@ -23,8 +23,14 @@ typedef struct {
     Level levels[MAX_AXES];
 } Levels;
 
-/* The result must not be empty. `skips_data` says that only the borders will be visited. */
-void arrange_levels(Levels *levels, const Pad *pad, bool skips_data);
+/* The result must not be empty. No level is cut into chunks yet. */
+void arrange_levels(Levels *levels, const Pad *pad);
+
+/* With its source, such a chunk stays in the first-level or the second-level cache. */
+enum { SMALL_CHUNK_BYTES = 12 * 1024, LARGE_CHUNK_BYTES = 64 * 1024 };
+
+/* `skips_data` says that only the borders will be visited. */
+void choose_chunks(Levels *levels, ptrdiff_t bytes, bool skips_data);
 
 static inline ptrdiff_t slab_bytes(const Levels *levels, const Level *level)
 {

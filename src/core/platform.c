@@ -58,6 +58,8 @@ double monotonic_seconds(void)
 
 #else
 #include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 #ifdef __APPLE__
@@ -99,8 +101,32 @@ int usable_cpu_count(void)
     return online > 0 ? (int)online : 1;
 }
 
+#ifdef __linux__
+static long read_cache_attribute(int index, const char *name)
+{
+    char text[64];
+    (void)snprintf(text, sizeof text, "/sys/devices/system/cpu/cpu0/cache/index%d/%s", index, name);
+    FILE *file = fopen(text, "re");
+    if (!file) {
+        return 0;
+    }
+    const long number = fgets(text, sizeof text, file) ? strtol(text, NULL, 10) : 0;
+    (void)fclose(file);
+    return number;
+}
+#endif
+
 ptrdiff_t cache_bytes(int level)
 {
+#ifdef __linux__
+    /* sysconf knows no size on Arm, and on AMD adds up caches that no one core can reach. */
+    for (int index = 0; read_cache_attribute(index, "level") > 0; index++) {
+        const long kibibytes = read_cache_attribute(index, "size");
+        if (read_cache_attribute(index, "level") == level && kibibytes > 0) {
+            return kibibytes * 1024;
+        }
+    }
+#endif
     int64_t bytes = 0;
 #if defined(__APPLE__)
     size_t size = sizeof bytes;

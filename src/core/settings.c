@@ -6,7 +6,9 @@
 #include <string.h>
 
 /* Below THREAD_WORK, starting a thread and moving cache lines to it cost more than it saves. */
-enum { THREAD_WORK = 16 << 20, ASSUMED_CACHE_BYTES = 32 << 20 };
+enum { THREAD_WORK = 16 << 20 };
+
+enum { SMALLEST_CACHE = 8 << 20, ASSUMED_CACHE = 32 << 20, LARGEST_CACHE = 64 << 20 };
 
 Settings settings = {
     .kernels = &kernels_baseline,
@@ -62,7 +64,7 @@ void settings_detect(void)
     /* Once source and result together overflow the cache, the result would only evict itself. */
     const ptrdiff_t cache = larger(cache_bytes(2), cache_bytes(3));
     settings.stream_bytes =
-        (cache > 0 ? smaller(cache, 2 * (ptrdiff_t)ASSUMED_CACHE_BYTES) : ASSUMED_CACHE_BYTES) / 2;
+        (cache > 0 ? clamp(cache, SMALLEST_CACHE, LARGEST_CACHE) : ASSUMED_CACHE) / 2;
 }
 
 bool failure_is_due(void)

@@ -20,10 +20,26 @@ static const ptrdiff_t FILLED = PTRDIFF_MIN;
 
 /* For each byte of a stretch of the result, its offset in the source, or FILLED and a value. */
 typedef struct {
-    ptrdiff_t count;
+    ptrdiff_t to, count;
     ptrdiff_t from[MOST_MAPPED_BYTES];
     uint8_t fill[MOST_MAPPED_BYTES];
 } ByteMap;
+
+static void start_map(ByteMap *map, ptrdiff_t to)
+{
+    map->to = to;
+    map->count = 0;
+}
+
+static void map_bytes(ByteMap *map, ptrdiff_t from, ptrdiff_t count)
+{
+    ptrdiff_t *mapped = map->from + map->count;
+    KEEP_ROLLED
+    for (ptrdiff_t byte = 0; byte < count; byte++) {
+        mapped[byte] = from + byte;
+    }
+    map->count += count;
+}
 
 static void map_fill(ByteMap *map, const char *value, ptrdiff_t items, ptrdiff_t itemsize)
 {
@@ -48,23 +64,17 @@ static void map_level(ByteMap *map, const Levels *levels, const Level *level, pt
 static void map_source(ByteMap *map, const Levels *levels, const Level *level, const Run *run,
                        ptrdiff_t offset)
 {
-    const ptrdiff_t cell = levels->cell;
     for (ptrdiff_t i = 0; i < run->count; i++) {
         if (i > 0 && level->spacing > 1) {
             map_fill(map, level->gap_value, (level->spacing - 1) * level->slab_items,
                      levels->itemsize);
         }
         const ptrdiff_t from = offset + (run->first + i * run->step) * level->src_stride;
-        if (level != levels->last) {
+        if (level == levels->last) {
+            map_bytes(map, from, levels->cell);
+        } else {
             map_level(map, levels, level + 1, from);
-            continue;
         }
-        ptrdiff_t *mapped = map->from + map->count;
-        KEEP_ROLLED
-        for (ptrdiff_t byte = 0; byte < cell; byte++) {
-            mapped[byte] = from + byte;
-        }
-        map->count += cell;
     }
 }
 
@@ -87,47 +97,65 @@ static void map_runs(ByteMap *map, const Levels *levels, const Level *level, con
     }
 }
 
-/* Cuts the map into shuffles, each as long as one load can serve, from its first byte on or from
-   its last byte back. A shuffle writes past its own bytes in that direction, and the next store
-   mends that. `to` is where the map starts; no load starts beyond `last_load`. */
-static ALWAYS_INLINE bool cut(RowProgram *program, const ByteMap *map, ptrdiff_t to, bool backwards,
-                              ptrdiff_t last_load)
+/* Makes the shuffle for `count` bytes of the map, if two loads can serve them: one from the lowest
+   byte that they need, and one up to the highest. No load starts beyond `last_load`. */
+static bool add_shuffle(RowProgram *program, const ByteMap *map, ptrdiff_t start, ptrdiff_t count,
+                        ptrdiff_t last_load)
+{
+    const ptrdiff_t *from = map->from + start;
+    ptrdiff_t low = PTRDIFF_MAX;
+    ptrdiff_t high = FILLED;
+    for (ptrdiff_t i = 0; i < count; i++) {
+        low = from[i] == FILLED ? low : smaller(low, from[i]);
+        high = larger(high, from[i]);
+    }
+    const ptrdiff_t first = high == FILLED ? 0 : smaller(low, last_load);
+    const ptrdiff_t second = high < first + SHUFFLE_BYTES ? first : high - (SHUFFLE_BYTES - 1);
+
+    Shuffle *shuffle = &program->shuffles[program->count];
+    *shuffle = (Shuffle){.from = {first, second}, .to = map->to + start};
+    memset(shuffle->pick, PICK_NOTHING, sizeof shuffle->pick);
+    for (ptrdiff_t i = 0; i < count; i++) {
+        if (from[i] == FILLED) {
+            shuffle->fill[i] = map->fill[start + i];
+        } else if (from[i] < first + SHUFFLE_BYTES) {
+            shuffle->pick[0][i] = (uint8_t)(from[i] - first);
+        } else if (from[i] >= second) {
+            shuffle->pick[1][i] = (uint8_t)(from[i] - second);
+        } else {
+            return false;
+        }
+    }
+    program->loads = second == first ? program->loads : 2;
+    program->count++;
+    return true;
+}
+
+/* Cuts the map into the longest shuffles. A short one spoils the bytes after its own, which the
+   next one mends. Unless it `may_overrun`, the last is whole and ends where the map does. */
+static bool cut(RowProgram *program, const ByteMap *map, ptrdiff_t last_load, bool may_overrun)
 {
     for (ptrdiff_t done = 0; done < map->count;) {
         if (program->count == MAX_SHUFFLES) {
             return false;
         }
-        const ptrdiff_t base = backwards ? map->count - done - SHUFFLE_BYTES : done;
-        const ptrdiff_t most = smaller(SHUFFLE_BYTES, map->count - done);
-        ptrdiff_t low = PTRDIFF_MAX;
-        ptrdiff_t high = PTRDIFF_MIN;
-        ptrdiff_t length = 0;
-        for (; length < most; length++) {
-            const ptrdiff_t from =
-                map->from[base + (backwards ? SHUFFLE_BYTES - 1 - length : length)];
-            if (from != FILLED) {
-                if (larger(high, from) - smaller(low, from) >= SHUFFLE_BYTES) {
-                    break;
-                }
-                low = smaller(low, from);
-                high = larger(high, from);
-            }
+        if (!may_overrun && map->count - done <= SHUFFLE_BYTES) {
+            return add_shuffle(program, map, map->count - SHUFFLE_BYTES, SHUFFLE_BYTES, last_load);
         }
-        Shuffle *shuffle = &program->shuffles[program->count++];
-        const ptrdiff_t load = low > high ? 0 : smaller(low, last_load);
-        *shuffle = (Shuffle){.from = load, .to = to + base};
-        for (ptrdiff_t i = 0; i < length; i++) {
-            const ptrdiff_t lane = backwards ? SHUFFLE_BYTES - 1 - i : i;
-            if (map->from[base + lane] == FILLED) {
-                shuffle->pick[lane] = PICK_NOTHING;
-                shuffle->fill[lane] = map->fill[base + lane];
-            } else {
-                shuffle->pick[lane] = (uint8_t)(map->from[base + lane] - load);
-            }
+        ptrdiff_t count = smaller(SHUFFLE_BYTES, map->count - done);
+        while (!add_shuffle(program, map, done, count, last_load)) {
+            count--;
         }
-        done += length;
+        done += count;
     }
     return true;
+}
+
+static void start_program(RowProgram *program)
+{
+    program->count = 0;
+    program->loads = 1;
+    program->body_bytes = 0;
 }
 
 /* The run that a plain copy can serve, if the row has one and its other runs can do without it. */
@@ -149,7 +177,7 @@ static const Run *find_body(const Levels *levels)
     return body && body->count * levels->cell >= SHUFFLE_BYTES ? body : NULL;
 }
 
-/* Shuffles for both ends of a row, which spill into the body before that is copied. */
+/* Shuffles for both ends of a row, each end rounded up to whole ones with bytes of the body. */
 static bool plan_ends(Shuffles *shuffles, const Levels *levels, const Run *body)
 {
     const Level *row = levels->last;
@@ -168,21 +196,31 @@ static bool plan_ends(Shuffles *shuffles, const Levels *levels, const Run *body)
     }
     const ptrdiff_t last_load = source_stop * cell - SHUFFLE_BYTES;
 
+    const ptrdiff_t first = body->first * cell;
+    const ptrdiff_t bytes = body->count * cell;
+    const ptrdiff_t in_head = -head & (SHUFFLE_BYTES - 1);
+    const ptrdiff_t in_tail = -tail & (SHUFFLE_BYTES - 1);
+
     RowProgram *program = &shuffles->program;
-    program->count = 0;
-    program->body_from = body->first * cell;
-    program->body_to = head;
-    program->body_bytes = body->count * cell;
+    start_program(program);
+    if (in_head + in_tail < bytes) {
+        program->body_bytes = larger(bytes - in_head - in_tail, SHUFFLE_BYTES);
+        const ptrdiff_t skipped = smaller(in_head, bytes - program->body_bytes);
+        program->body_from = first + skipped;
+        program->body_to = head + skipped;
+    }
     shuffles->packed = 0;
     ByteMap map;
-    map.count = 0;
+    start_map(&map, 0);
     map_runs(&map, levels, row, row->map.runs, body, 0);
-    if (!cut(program, &map, 0, false, last_load)) {
+    map_bytes(&map, first, in_head);
+    if (!cut(program, &map, last_load, false)) {
         return false;
     }
-    map.count = 0;
+    start_map(&map, head + bytes - in_tail);
+    map_bytes(&map, first + bytes - in_tail, in_tail);
     map_runs(&map, levels, row, body + 1, end, 0);
-    return cut(program, &map, head + program->body_bytes, true, last_load);
+    return cut(program, &map, last_load, false);
 }
 
 /* Every shuffle loads, and an empty source has nothing to load. */
@@ -195,6 +233,21 @@ static bool reads_source(const ByteMap *map)
     return i < map->count;
 }
 
+/* As many as leave the least of their shuffles unused, and of equals the most. */
+static ptrdiff_t slabs_to_pack(ptrdiff_t slab)
+{
+    ptrdiff_t best = 1;
+    ptrdiff_t best_shuffles = divide_up(slab, SHUFFLE_BYTES);
+    for (ptrdiff_t shuffles = best_shuffles; shuffles <= MOST_HELD_SHUFFLES; shuffles++) {
+        const ptrdiff_t slabs = shuffles * SHUFFLE_BYTES / slab;
+        if (slabs * best_shuffles >= best * shuffles) {
+            best = slabs;
+            best_shuffles = shuffles;
+        }
+    }
+    return best;
+}
+
 /* Shuffles for a few whole slabs of `above`, without regard to where one ends. */
 static bool plan_packed(Shuffles *shuffles, const Levels *levels, const Level *above)
 {
@@ -203,20 +256,19 @@ static bool plan_packed(Shuffles *shuffles, const Levels *levels, const Level *a
         above->src_stride > FARTHEST_PACKED_STRIDE) {
         return false;
     }
-    shuffles->packed = above->spacing > 1 ? 1 : larger(1, LONGEST_PACKED_ROW / slab);
+    shuffles->packed = above->spacing > 1 ? 1 : slabs_to_pack(slab);
     shuffles->spared = divide_up(SHUFFLE_BYTES, smaller(slab, above->src_stride));
     if (above->map.data->count < 2 * (shuffles->packed + shuffles->spared) ||
         !repays_planning(levels, shuffles->packed * slab)) {
         return false;
     }
     ByteMap map;
-    map.count = 0;
+    start_map(&map, 0);
     for (ptrdiff_t i = 0; i < shuffles->packed; i++) {
         map_level(&map, levels, above + 1, i * above->src_stride);
     }
-    shuffles->program.count = 0;
-    shuffles->program.body_bytes = 0;
-    return reads_source(&map) && cut(&shuffles->program, &map, 0, false, PTRDIFF_MAX);
+    start_program(&shuffles->program);
+    return reads_source(&map) && cut(&shuffles->program, &map, PTRDIFF_MAX, true);
 }
 
 void plan_shuffles(Shuffles *shuffles, const Levels *levels)

@@ -295,11 +295,29 @@ static bool walk_line(const Pad *pad)
     return true;
 }
 
+/* A short row must stay in the nearest cache between its runs, unless shuffles write it in one go.
+   Other chunks only keep finished slabs at hand for the borders that repeat them. */
+static void plan_chunks(Walk *walk)
+{
+    enum { LONG_ROW_BYTES = 1024 };
+    Levels *levels = &walk->levels;
+    const Level *shuffled = walk->shuffles.level;
+    const bool revisits_lines =
+        !shuffled && (walk->keeps_interior || levels->last->extent * levels->cell < LONG_ROW_BYTES);
+    choose_chunks(levels, revisits_lines ? SMALL_CHUNK_BYTES : LARGE_CHUNK_BYTES,
+                  walk->keeps_interior);
+    for (Level *level = levels->levels; level < levels->last; level++) {
+        if (level + 1 == shuffled && level->spacing == 1) {
+            level->chunk = PTRDIFF_MAX;
+        }
+    }
+}
+
 static NEVER_INLINE void walk_levels(const Pad *pad, bool streams)
 {
     Walk walk;
     Levels *levels = &walk.levels;
-    arrange_levels(levels, pad, pad->keeps_interior);
+    arrange_levels(levels, pad);
     walk.kernels = active_kernels();
     walk.mover = pad->mover;
     walk.keeps_interior = pad->keeps_interior;
@@ -311,12 +329,8 @@ static NEVER_INLINE void walk_levels(const Pad *pad, bool streams)
         levels->last > levels->levels) {
         plan_shuffles(&walk.shuffles, levels);
     }
-    /* Chunks keep a row in cache between its runs. Shuffles write it in one go, and a Mover is
-       too slow for the cache to matter. */
-    for (Level *level = levels->levels; level < levels->last; level++) {
-        if (pad->mover || (level + 1 == walk.shuffles.level && level->spacing == 1)) {
-            level->chunk = PTRDIFF_MAX;
-        }
+    if (!pad->mover) { /* which is too slow for the cache to matter */
+        plan_chunks(&walk);
     }
 
     write_level(&walk, levels->levels, pad->dst, levels->src, &(Around){ONCE, ONCE});

@@ -3,7 +3,7 @@
 #include "number.h"
 
 /* A fixed number of partial sums, however many a vector holds. */
-enum { PARTIAL_SUMS = 16, SHORT_LOOP = 8 };
+enum { PARTIAL_SUMS = 16 };
 
 #define TEMPLATE "adjoint.inc"
 #include "each_real.inc"

@@ -14,7 +14,8 @@
 #define VECTOR_OF(bytes) __attribute__((vector_size(bytes)))
 #define ANY_ALIGNMENT __attribute__((aligned(1), may_alias))
 /* A hint, which cannot fault. */
-#define PREFETCH_AHEAD(address) __builtin_prefetch((const void *)((uintptr_t)(address) + 1024))
+#define PREFETCH_AHEAD(address, bytes)                                                             \
+    __builtin_prefetch((const void *)((uintptr_t)(address) + (bytes)))
 
 /* Out of range, a float becomes whatever integer the processor makes of it, as in NumPy. */
 #define PLATFORM_CAST __attribute__((no_sanitize("float-cast-overflow")))

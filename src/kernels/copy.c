@@ -7,7 +7,7 @@
 
 enum {
     CELLS_WORTH_A_MASK = 96, /* fewer cells are copied before a shuffle mask is built */
-    SHORT_LOOP = 8,
+
     TRANSPOSE_STRIP = 32,
 };
 

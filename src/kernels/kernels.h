@@ -30,16 +30,17 @@ enum { SHORTEST_STREAMED_CELL = 1024 };
 
 enum { SHUFFLE_BYTES = 16, MAX_SHUFFLES = 40, MOST_HELD_SHUFFLES = 4, PICK_NOTHING = 0x80 };
 
-/* dst[to + i] = src[from + pick[i]] | fill[i] */
+/* dst[to + i] = src[from[0] + pick[0][i]] | src[from[1] + pick[1][i]] | fill[i] */
 typedef struct {
-    uint8_t pick[SHUFFLE_BYTES];
+    uint8_t pick[2][SHUFFLE_BYTES];
     uint8_t fill[SHUFFLE_BYTES];
-    ptrdiff_t from, to;
+    ptrdiff_t from[2], to;
 } Shuffle;
 
-/* How to write one row: the shuffles in order, then a plain copy of the body. */
+/* How to write one row: the shuffles in order, and at any time a plain copy of the body. */
 typedef struct {
     int count;
+    int loads; /* 1 if no shuffle picks from its second load, else 2 */
     ptrdiff_t body_from, body_to;
     ptrdiff_t body_bytes; /* 0, or at least SHUFFLE_BYTES */
     Shuffle shuffles[MAX_SHUFFLES];

@@ -1,6 +1,7 @@
 /* Copies of one stretch of bytes, inlined into loops that have already classed its size. */
 #pragma once
 
+#include "sizes.h"
 #include "vector.h"
 
 /* `chunk` is a constant power of two, at most twice a vector. */
@@ -22,6 +23,13 @@ static ALWAYS_INLINE void move_ends(char *dst, const char *src, ptrdiff_t size, 
     move_chunk(dst + size - chunk, src + size - chunk, chunk);
 }
 
+/* The processor's own prefetching falls behind when rows interrupt the stream. */
+static ALWAYS_INLINE void prefetch_both(const char *dst, const char *src)
+{
+    PREFETCH_AHEAD(src, 8 * CACHE_LINE);
+    PREFETCH_AHEAD(dst, 8 * CACHE_LINE);
+}
+
 /* Any size above two vectors. The stores are aligned, so that none straddles a cache line. */
 static ALWAYS_INLINE void move_long(char *dst, const char *src, ptrdiff_t size)
 {
@@ -29,6 +37,7 @@ static ALWAYS_INLINE void move_long(char *dst, const char *src, ptrdiff_t size)
     move_chunk(dst, src, VECTOR_BYTES);
     ptrdiff_t i = VECTOR_BYTES - (ptrdiff_t)((uintptr_t)dst % VECTOR_BYTES);
     for (; i < size - pair; i += pair) {
+        prefetch_both(dst + i, src + i);
         move_chunk(dst + i, src + i, pair);
     }
     move_chunk(dst + size - pair, src + size - pair, pair);

@@ -36,14 +36,16 @@ static ALWAYS_INLINE void swap_loops(Loop *a, Loop *b)
     *b = first;
 }
 
+enum { SHORT_LOOP = 8 };
+
 /* The overhead of a short inner loop would dominate, so go down the columns instead. */
 static ALWAYS_INLINE void lengthen_inner_loop(Nest *nest)
 {
-    enum { LONG_ENOUGH = 8 };
+
     if (nest->middle.count > nest->inner.count) {
         swap_loops(&nest->middle, &nest->inner);
     }
-    if (nest->inner.count < LONG_ENOUGH && nest->outer.count > nest->inner.count) {
+    if (nest->inner.count < SHORT_LOOP && nest->outer.count > nest->inner.count) {
         swap_loops(&nest->outer, &nest->inner);
     }
 }

@@ -3,6 +3,8 @@
 
 #include "compiler.h"
 
+enum { CACHE_LINE = 64 };
+
 static inline ptrdiff_t smaller(ptrdiff_t a, ptrdiff_t b)
 {
     return a < b ? a : b;

@@ -90,7 +90,7 @@ static ALWAYS_INLINE void NAMED(filter_few)(char *dst, const char *src, const St
         ptrdiff_t i =
             VECTOR_BYTES - (ptrdiff_t)((uintptr_t)from % VECTOR_BYTES) / ITEMSIZE * ITEMSIZE;
         for (; i + VECTOR_BYTES < last; i += 2 * (ptrdiff_t)VECTOR_BYTES) {
-            PREFETCH_AHEAD(to + i);
+            PREFETCH_AHEAD(to + i, 1024);
             NAMED(filter_held)(to + i, from + i, &held, taps);
             NAMED(filter_held)(to + i + VECTOR_BYTES, from + i + VECTOR_BYTES, &held, taps);
         }

@@ -21,8 +21,6 @@
 #define HAS_SHUFFLE 0
 #endif
 
-enum { CACHE_LINE = 64 };
-
 typedef uint8_t Bytes16 VECTOR_OF(16);
 typedef uint8_t Bytes VECTOR_OF(VECTOR_BYTES);
 typedef Bytes16 UnalignedBytes16 ANY_ALIGNMENT;
