@@ -71,6 +71,7 @@ core_library = static_library(
   'core/settings.c',
   'core/shift.c',
   'core/shuffles.c',
+  'core/stages.c',
   'core/statistics.c',
   'core/swap.c',
   'core/taps.c',

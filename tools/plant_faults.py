@@ -126,7 +126,7 @@ FAULTS = {
         "test_correlate.py",
     ),
     "scratch-release": Fault(
-        "core/pad.c", "    scratch_release(copy->dst);\n", "", "safety/test_leaks.py"
+        "core/stages.c", "    scratch_release(copy->dst);\n", "", "safety/test_leaks.py"
     ),
     "constants-release": Fault(
         "py/request.c", "    Py_XDECREF(request->constants);\n", "", "safety/test_leaks.py"

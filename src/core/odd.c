@@ -203,9 +203,10 @@ static void write_by_tracing(const Bundle *bundle, int odd_side)
     trace_span(&trace, result_lanes(bundle, span.start), span, trace.rounds.count);
 }
 
-static bool is_traced(const Axis *axis, int side)
+bool is_traced(const Axis *axis, int side)
 {
-    return is_odd_side(axis, side) && !needs_one_round(axis, side) && !holds_every_round(axis);
+    return axis->length > 1 && is_odd_side(axis, side) && !needs_one_round(axis, side) &&
+           !holds_every_round(axis);
 }
 
 static void write_bundle(const void *context, const Bundle *bundle)
@@ -239,7 +240,7 @@ Status write_odd_reflections(const Pad *pad, int axis_index, Progress *progress)
     ptrdiff_t positions = 0;
     for (int side = BEFORE; side <= AFTER; side++) {
         positions += is_odd_side(axis, side) ? span_length(border_span(axis, side)) : 0;
-        if (axis->length > 1 && is_traced(axis, side)) {
+        if (is_traced(axis, side)) {
             job.scratch_bytes = 2 * (ptrdiff_t)MAX_ROUNDS * TILE_BYTES;
         }
     }

@@ -16,11 +16,6 @@ typedef struct {
     alignas(MAX_VECTOR_BYTES) char terms[TILE_BYTES];
 } Terms;
 
-static bool has_ramp(const Axis *axis, int side)
-{
-    return axis->sides[side].mode == MODE_LINEAR_RAMP && reaches(axis, side);
-}
-
 static const RampKernels *kernels_for(const Pad *pad, const Side *side)
 {
     return &active_kernels()->ramp[pad->number][side->precision];
@@ -63,6 +58,31 @@ Status find_flat_lane(const Pad *pad, int axis, int side, bool *is_found, Progre
     return status;
 }
 
+/* Whether the lanes of a group take turns in one stretch of the result, as colours do. */
+static bool are_interleaved(const Bundle *bundle, const RampKernels *kernels, ptrdiff_t count)
+{
+    const Loop lanes = bundle->lanes;
+    return lanes.count <= kernels->longest_period && lanes.count > 1 &&
+           lanes.dst_stride == bundle->pad->itemsize &&
+           bundle->axis->dst_stride == lanes.count * lanes.dst_stride &&
+           count * lanes.count >= FEWEST_PERIODIC_COLUMNS;
+}
+
+static NEVER_INLINE void write_interleaved(const Bundle *bundle, const RampKernels *kernels,
+                                           const Ramp *ramp, const Terms *slopes,
+                                           const Terms *factors, ptrdiff_t position,
+                                           ptrdiff_t count)
+{
+    const ptrdiff_t period = bundle->lanes.count;
+    const ptrdiff_t size = kernels->term_size;
+    Terms repeated;
+    active_kernels()->copy(repeated.terms, factors->terms,
+                           &(Nest){ONCE, {count, period * size, size}, {period, size, 0}}, size);
+    const Products products = {slopes,         &repeated, bundle->groups.count,
+                               count * period, period,    bundle->groups.dst_stride};
+    kernels->products(result_at(bundle, position), &products, ramp);
+}
+
 /* Writes `count` positions, with the vectors along whichever way the result is contiguous. */
 static void write_products(const Bundle *bundle, const RampKernels *kernels, const Ramp *ramp,
                            const Terms *slopes, const Terms *factors, ptrdiff_t position,
@@ -81,9 +101,11 @@ static void write_products(const Bundle *bundle, const RampKernels *kernels, con
             char *dst = result_at(bundle, position) + group * groups.dst_stride;
             const char *own = slopes->terms + group * lanes.count * kernels->term_size;
             if (runs_across) {
-                kernels->products(dst, stride, factors, count, own, lanes.count, ramp);
+                kernels->products(dst, &(Products){factors, own, count, lanes.count, 1, stride},
+                                  ramp);
             } else {
-                kernels->products(dst, lanes.dst_stride, own, lanes.count, factors, count, ramp);
+                kernels->products(
+                    dst, &(Products){own, factors, lanes.count, count, 1, lanes.dst_stride}, ramp);
             }
         }
         return;
@@ -92,8 +114,9 @@ static void write_products(const Bundle *bundle, const RampKernels *kernels, con
     const ptrdiff_t row_bytes = lane_count(bundle) * itemsize;
     for (ptrdiff_t done = 0; done < count;) {
         const ptrdiff_t rows = smaller(STAGING_BYTES / row_bytes, count - done);
-        kernels->products(staging, row_bytes, factors->terms + done * kernels->term_size, rows,
-                          slopes, lane_count(bundle), ramp);
+        const char *some = factors->terms + done * kernels->term_size;
+        kernels->products(staging,
+                          &(Products){some, slopes, rows, lane_count(bundle), 1, row_bytes}, ramp);
         scatter_rows(bundle, position + done, rows, staging, row_bytes);
         done += rows;
     }
@@ -116,7 +139,11 @@ static void write_side(const Bundle *bundle, int side_index, bool has_flat_lane)
             kernels->factors(&factors, side->width - 1 - (left.start - axis->length), -1, count,
                              &ramp);
         }
-        write_products(bundle, kernels, &ramp, &slopes, &factors, left.start, count);
+        if (are_interleaved(bundle, kernels, count)) {
+            write_interleaved(bundle, kernels, &ramp, &slopes, &factors, left.start, count);
+        } else {
+            write_products(bundle, kernels, &ramp, &slopes, &factors, left.start, count);
+        }
         left.start += count;
         if (stop_after(bundle->worker->progress, count * lane_count(bundle) * RAMP_WORK)) {
             return;

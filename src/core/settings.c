@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Below THREAD_WORK, starting a thread and moving cache lines to it cost more than it saves. */
+/* Starting a thread and moving cache lines to it pay only for work that overflows the cache, or
+   for as much as THREAD_WORK. */
 enum { THREAD_WORK = 16 << 20 };
 
 enum { SMALLEST_CACHE = 8 << 20, ASSUMED_CACHE = 32 << 20, LARGEST_CACHE = 64 << 20 };
@@ -65,6 +66,7 @@ void settings_detect(void)
     const ptrdiff_t cache = larger(cache_bytes(2), cache_bytes(3));
     settings.stream_bytes =
         (cache > 0 ? clamp(cache, SMALLEST_CACHE, LARGEST_CACHE) : ASSUMED_CACHE) / 2;
+    settings.thread_work = smaller(settings.stream_bytes, THREAD_WORK);
 }
 
 bool failure_is_due(void)

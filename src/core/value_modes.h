@@ -6,7 +6,14 @@
 
 Status write_statistics(const Pad *pad, int axis, SumOrder order, Progress *progress);
 
+/* Whether the window misses what earlier rounds of reflection wrote, which takes scratch. */
+bool is_traced(const Axis *axis, int side);
 Status write_odd_reflections(const Pad *pad, int axis, Progress *progress);
+
+static inline bool has_ramp(const Axis *axis, int side)
+{
+    return axis->sides[side].mode == MODE_LINEAR_RAMP && reaches(axis, side);
+}
 
 /* NumPy computes a whole face another way if the slope is zero in any lane of it. */
 Status find_flat_lane(const Pad *pad, int axis, int side, bool *is_found, Progress *progress);

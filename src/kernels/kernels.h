@@ -151,16 +151,25 @@ typedef struct {
     bool divide_factors; /* whether the width divides the factors, or else the slopes */
 } Ramp;
 
+/* dst[r][c] = rows[r][c % period] * columns[c] + end */
+typedef struct {
+    const void *rows, *columns;
+    ptrdiff_t row_count, column_count;
+    ptrdiff_t period; /* divides column_count */
+    ptrdiff_t dst_stride;
+} Products;
+
+enum { FEWEST_PERIODIC_COLUMNS = 16 };
+
 /* Slopes and factors are dense arrays of terms, of a type that only these kernels know. */
 typedef struct {
     ptrdiff_t term_size;
+    ptrdiff_t longest_period; /* a period above 1 also needs FEWEST_PERIODIC_COLUMNS */
     /* Returns whether any slope is zero. */
     bool (*slopes)(void *slopes, const char *edges, ptrdiff_t count, const Ramp *ramp);
     void (*factors)(void *factors, ptrdiff_t first, ptrdiff_t step, ptrdiff_t count,
                     const Ramp *ramp);
-    /* dst[r][c] = rows[r] * columns[c] + end */
-    void (*products)(char *dst, ptrdiff_t row_stride, const void *rows, ptrdiff_t row_count,
-                     const void *columns, ptrdiff_t column_count, const Ramp *ramp);
+    void (*products)(char *dst, const Products *products, const Ramp *ramp);
 } RampKernels;
 
 /* ---- Gradients and filters, on reals of single precision or more ---- */

@@ -5,6 +5,8 @@
 
 #define FLOOR(x) _Generic(x, float: floorf, double: floor, long double: floorl)(x)
 
+enum { BLOCK = FEWEST_PERIODIC_COLUMNS };
+
 #define TEMPLATE "ramp_precisions.inc"
 #include "each_number.inc"
 

@@ -34,9 +34,9 @@ static ALWAYS_INLINE bool PRECISE(is_zero)(TERM x)
     return x.re == 0 && x.im == 0;
 }
 
-static ALWAYS_INLINE ELEMENT PRECISE(element)(TERM a, TERM b, TERM end, bool floors)
+static ALWAYS_INLINE ELEMENT PRECISE(element)(TERM a, TERM b, TERM end, bool is_plain)
 {
-    (void)floors;
+    (void)is_plain;
     return (ELEMENT){(REAL)((a.re * b.re - a.im * b.im) + end.re),
                      (REAL)((a.re * b.im + a.im * b.re) + end.im)};
 }
@@ -65,14 +65,14 @@ static ALWAYS_INLINE bool PRECISE(is_zero)(TERM x)
     return x == 0;
 }
 
-static ALWAYS_INLINE PLATFORM_CAST ELEMENT PRECISE(element)(TERM a, TERM b, TERM end, bool floors)
+static ALWAYS_INLINE PLATFORM_CAST ELEMENT PRECISE(element)(TERM a, TERM b, TERM end, bool is_plain)
 {
-    (void)floors;
-    const PART value = ROUND(ROUND(a * b) + end);
+    const PART product = ROUND(a * b);
+    const PART value = is_plain ? product : ROUND(product + end);
 #if KIND == KIND_BOOL
     return value != 0;
 #elif IS_INTEGER
-    const PART whole = floors ? FLOOR(value) : value;
+    const PART whole = is_plain ? value : FLOOR(value);
     return WHOLE_TO_ELEMENT(whole);
 #elif KIND == KIND_HALF
     /* NumPy narrows a long double to a half by way of a float. */
@@ -132,36 +132,49 @@ static void PRECISE(factors)(void *terms, ptrdiff_t first, ptrdiff_t step, ptrdi
     }
 }
 
-static ALWAYS_INLINE PLATFORM_CAST void PRECISE(product_row)(char *restrict dst, TERM row,
-                                                             const TERM *restrict columns,
-                                                             ptrdiff_t count, TERM end, bool floors)
+#ifdef IN_QUADS
+#include "ramp_quads.inc"
+#endif
+
+static ALWAYS_INLINE
+PLATFORM_CAST void PRECISE(product_row)(char *restrict dst, TERM row, const TERM *restrict columns,
+                                        ptrdiff_t count, TERM end, bool is_plain)
 {
     for (ptrdiff_t c = 0; c < count; c++) {
-        NAMED(store)(dst + c * ITEMSIZE, PRECISE(element)(row, columns[c], end, floors));
+        NAMED(store)(dst + c * ITEMSIZE, PRECISE(element)(row, columns[c], end, is_plain));
     }
 }
 
-static PLATFORM_CAST void PRECISE(products)(char *dst, ptrdiff_t row_stride, const void *row_terms,
-                                            ptrdiff_t row_count, const void *columns,
-                                            ptrdiff_t column_count, const Ramp *ramp)
+static ALWAYS_INLINE PLATFORM_CAST void PRECISE(product_rows)(char *dst, Products products,
+                                                              TERM end, bool is_plain)
 {
-    const TERM *rows = row_terms;
-    const TERM end = PRECISE(end_value)(ramp);
-#if KIND == KIND_UNSIGNED && BITS <= 16
-    /* Such a ramp stays at or above zero, rounding and all, and there the cast is a floor. */
-    if (sizeof(TERM) == sizeof(double) && (end == 0 || isgreaterequal(end, (TERM)1)) &&
-        ramp->width <= INT32_MAX) {
-        for (ptrdiff_t r = 0; r < row_count; r++) {
-            PRECISE(product_row)(dst + r * row_stride, rows[r], columns, column_count, end, false);
-        }
+#ifdef IN_QUADS
+    if (products.column_count >= BLOCK) {
+        NAMED(blocks_by_period)(dst, products, end, is_plain);
         return;
     }
 #endif
-    for (ptrdiff_t r = 0; r < row_count; r++) {
-        PRECISE(product_row)(dst + r * row_stride, rows[r], columns, column_count, end, true);
+    const TERM *rows = products.rows;
+    for (ptrdiff_t r = 0; r < products.row_count; r++) {
+        PRECISE(product_row)(dst + r * products.dst_stride, rows[r], products.columns,
+                             products.column_count, end, is_plain);
     }
 }
 
+static PLATFORM_CAST void PRECISE(products)(char *dst, const Products *products, const Ramp *ramp)
+{
+    const TERM end = PRECISE(end_value)(ramp);
+#if KIND == KIND_UNSIGNED && BITS <= 16
+    /* A plain ramp has nothing to add, and stays in the type's range, where a cast is a floor. */
+    if (sizeof(TERM) == sizeof(double) && end == 0) {
+        PRECISE(product_rows)(dst, *products, end, true);
+        return;
+    }
+#endif
+    PRECISE(product_rows)(dst, *products, end, false);
+}
+
+#undef IN_QUADS
 #undef TERM
 #undef PRECISE
 #undef PART

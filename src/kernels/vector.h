@@ -104,6 +104,44 @@ static inline bool any_bit_set(Bytes bytes)
 #define WIDEN_UINT16 __builtin_convertvector
 #endif
 
+#define HAS_QUADS HAS_SHUFFLE
+#if HAS_QUADS
+/* A Quad may be wider than the tier's vectors, so it is passed by address. */
+typedef double Quad VECTOR_OF(32);
+typedef Quad UnalignedQuad ANY_ALIGNMENT;
+typedef int32_t WholeQuad VECTOR_OF(16);
+
+static inline void floor_quad(Quad *quad)
+{
+#if defined(TIER_AVX2)
+    *quad = _mm256_floor_pd(*quad);
+#else
+    for (int i = 0; i < 4; i++) {
+        (*quad)[i] = __builtin_floor((*quad)[i]);
+    }
+#endif
+}
+
+/* The elements of a and then of b, from twice the size. They must fit, as unsigned numbers. */
+static inline Bytes16 narrow_to_16_bits(Bytes16 a, Bytes16 b)
+{
+#if defined(TIER_AVX2)
+    return (Bytes16)_mm_packus_epi32((__m128i)a, (__m128i)b);
+#else
+    return (Bytes16)vuzp1q_u16((uint16x8_t)a, (uint16x8_t)b);
+#endif
+}
+
+static inline Bytes16 narrow_to_8_bits(Bytes16 a, Bytes16 b)
+{
+#if defined(TIER_AVX2)
+    return (Bytes16)_mm_packus_epi16((__m128i)a, (__m128i)b);
+#else
+    return (Bytes16)vuzp1q_u8((uint8x16_t)a, (uint8x16_t)b);
+#endif
+}
+#endif
+
 static inline Bytes select_bytes(Bytes mask, Bytes if_set, Bytes if_clear)
 {
     return (mask & if_set) | (~mask & if_clear);
