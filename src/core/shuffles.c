@@ -7,6 +7,7 @@ enum {
     LONGEST_PACKED_PLANE = 256,
     FARTHEST_PACKED_STRIDE = 1024,
     FEWEST_USES = 12,
+    FEWEST_PREFETCHED_BYTES = 512 * 1024,
 };
 
 /* Planning costs by the byte, and saves by the cell. */
@@ -132,17 +133,21 @@ static bool add_shuffle(RowProgram *program, const ByteMap *map, ptrdiff_t start
 }
 
 /* Cuts the map into the longest shuffles. A short one spoils the bytes after its own, which the
-   next one mends. Unless it `may_overrun`, the last is whole and ends where the map does. */
-static bool cut(RowProgram *program, const ByteMap *map, ptrdiff_t last_load, bool may_overrun)
+   next one mends. If it can, the last one is whole and ends where the map does. */
+static bool cut(RowProgram *program, const ByteMap *map, ptrdiff_t last_load)
 {
     for (ptrdiff_t done = 0; done < map->count;) {
         if (program->count == MAX_SHUFFLES) {
             return false;
         }
-        if (!may_overrun && map->count - done <= SHUFFLE_BYTES) {
-            return add_shuffle(program, map, map->count - SHUFFLE_BYTES, SHUFFLE_BYTES, last_load);
-        }
         ptrdiff_t count = smaller(SHUFFLE_BYTES, map->count - done);
+        if (count < SHUFFLE_BYTES) {
+            if (map->count >= SHUFFLE_BYTES &&
+                add_shuffle(program, map, map->count - SHUFFLE_BYTES, SHUFFLE_BYTES, last_load)) {
+                return true;
+            }
+            program->overruns = true;
+        }
         while (!add_shuffle(program, map, done, count, last_load)) {
             count--;
         }
@@ -151,10 +156,12 @@ static bool cut(RowProgram *program, const ByteMap *map, ptrdiff_t last_load, bo
     return true;
 }
 
-static void start_program(RowProgram *program)
+static void start_program(RowProgram *program, const Levels *levels)
 {
+    program->prefetches = levels->bytes >= FEWEST_PREFETCHED_BYTES;
     program->count = 0;
     program->loads = 1;
+    program->overruns = false;
     program->body_bytes = 0;
 }
 
@@ -202,7 +209,7 @@ static bool plan_ends(Shuffles *shuffles, const Levels *levels, const Run *body)
     const ptrdiff_t in_tail = -tail & (SHUFFLE_BYTES - 1);
 
     RowProgram *program = &shuffles->program;
-    start_program(program);
+    start_program(program, levels);
     if (in_head + in_tail < bytes) {
         program->body_bytes = larger(bytes - in_head - in_tail, SHUFFLE_BYTES);
         const ptrdiff_t skipped = smaller(in_head, bytes - program->body_bytes);
@@ -214,13 +221,13 @@ static bool plan_ends(Shuffles *shuffles, const Levels *levels, const Run *body)
     start_map(&map, 0);
     map_runs(&map, levels, row, row->map.runs, body, 0);
     map_bytes(&map, first, in_head);
-    if (!cut(program, &map, last_load, false)) {
+    if (!cut(program, &map, last_load)) {
         return false;
     }
     start_map(&map, head + bytes - in_tail);
     map_bytes(&map, first + bytes - in_tail, in_tail);
     map_runs(&map, levels, row, body + 1, end, 0);
-    return cut(program, &map, last_load, false);
+    return cut(program, &map, last_load) && !program->overruns;
 }
 
 /* Every shuffle loads, and an empty source has nothing to load. */
@@ -267,8 +274,8 @@ static bool plan_packed(Shuffles *shuffles, const Levels *levels, const Level *a
     for (ptrdiff_t i = 0; i < shuffles->packed; i++) {
         map_level(&map, levels, above + 1, i * above->src_stride);
     }
-    start_program(&shuffles->program);
-    return reads_source(&map) && cut(&shuffles->program, &map, PTRDIFF_MAX, true);
+    start_program(&shuffles->program, levels);
+    return reads_source(&map) && cut(&shuffles->program, &map, PTRDIFF_MAX);
 }
 
 void plan_shuffles(Shuffles *shuffles, const Levels *levels)
@@ -282,7 +289,7 @@ void plan_shuffles(Shuffles *shuffles, const Levels *levels)
     const Run *body = find_body(levels);
     if (row_bytes <= (body               ? LONGEST_PACKED_ROW
                       : row->spacing > 1 ? MOST_MAPPED_BYTES
-                                         : WIDEST_MAPPED_BORDER)) {
+                                         : LONGEST_PACKED_PLANE)) {
         /* Whole planes if they are small and many, else rows. */
         const Level *level = row;
         while (!body && level - 1 > levels->levels && !level[-1].map.has_holes &&

@@ -21,7 +21,7 @@ static ALWAYS_INLINE void move_cell(char *to, const char *from, ptrdiff_t cell, 
     } else if (fit == UP_TO_TWICE) {
         move_ends(to, from, cell, chunk);
     } else {
-        move_long(to, from, cell);
+        move_long(to, from, cell, true);
     }
 }
 

@@ -40,7 +40,9 @@ typedef struct {
 /* How to write one row: the shuffles in order, and at any time a plain copy of the body. */
 typedef struct {
     int count;
-    int loads; /* 1 if no shuffle picks from its second load, else 2 */
+    int loads;       /* 1 if no shuffle picks from its second load, else 2 */
+    bool overruns;   /* the last shuffle spoils the start of the next row */
+    bool prefetches; /* the rows are unlikely to be in a near cache */
     ptrdiff_t body_from, body_to;
     ptrdiff_t body_bytes; /* 0, or at least SHUFFLE_BYTES */
     Shuffle shuffles[MAX_SHUFFLES];

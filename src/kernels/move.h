@@ -23,21 +23,26 @@ static ALWAYS_INLINE void move_ends(char *dst, const char *src, ptrdiff_t size, 
     move_chunk(dst + size - chunk, src + size - chunk, chunk);
 }
 
+enum { PREFETCH_BYTES = 8 * CACHE_LINE };
+
 /* The processor's own prefetching falls behind when rows interrupt the stream. */
-static ALWAYS_INLINE void prefetch_both(const char *dst, const char *src)
+static ALWAYS_INLINE void prefetch_both(const char *dst, const char *src, ptrdiff_t offset)
 {
-    PREFETCH_AHEAD(src, 8 * CACHE_LINE);
-    PREFETCH_AHEAD(dst, 8 * CACHE_LINE);
+    PREFETCH_AHEAD(src, offset + PREFETCH_BYTES);
+    PREFETCH_AHEAD(dst, offset + PREFETCH_BYTES);
 }
 
 /* Any size above two vectors. The stores are aligned, so that none straddles a cache line. */
-static ALWAYS_INLINE void move_long(char *dst, const char *src, ptrdiff_t size)
+static ALWAYS_INLINE void move_long(char *dst, const char *src, ptrdiff_t size, bool prefetches)
 {
     const ptrdiff_t pair = 2 * (ptrdiff_t)VECTOR_BYTES;
     move_chunk(dst, src, VECTOR_BYTES);
     ptrdiff_t i = VECTOR_BYTES - (ptrdiff_t)((uintptr_t)dst % VECTOR_BYTES);
+    for (; prefetches && i < size - pair; i += pair) {
+        prefetch_both(dst, src, i);
+        move_chunk(dst + i, src + i, pair);
+    }
     for (; i < size - pair; i += pair) {
-        prefetch_both(dst + i, src + i);
         move_chunk(dst + i, src + i, pair);
     }
     move_chunk(dst + size - pair, src + size - pair, pair);

@@ -4,6 +4,10 @@
 
 enum { ANY_COUNT = -1 };
 
+/* Rows that go together are written out of order, which memory bears only if they are short. */
+enum { TOGETHER = 4, LONGEST_BODY_TOGETHER = 512 };
+
+/* Up to LONG_BODY, each is the most shuffles' worth of bytes that such a body has. */
 typedef enum {
     NO_BODY,
     BODY_OF_16,
@@ -32,16 +36,36 @@ static ALWAYS_INLINE LoadedShuffle load_shuffle(const Shuffle *shuffle)
                            shuffle->to};
 }
 
-static ALWAYS_INLINE void apply(char *dst, const char *src, LoadedShuffle shuffle, int loads)
+/* A copy of a program, which no store to the result can change. */
+typedef struct {
+    int count;
+    bool prefetches;
+    ptrdiff_t body_from, body_to, body_bytes;
+    const Shuffle *shuffles;
+    LoadedShuffle held[MOST_HELD_SHUFFLES];
+} Runner;
+
+static ALWAYS_INLINE LoadedShuffle shuffle_of(const Runner *runner, int index, Form form)
 {
-    Bytes16 bytes = shuffle.fill;
-    for (int i = 0; i < loads; i++) {
-        bytes |= shuffle16(load16(src + shuffle.from[i]), shuffle.pick[i]);
-    }
-    store16(dst + shuffle.to, bytes);
+    return form.held_count == ANY_COUNT ? load_shuffle(&runner->shuffles[index])
+                                        : runner->held[index];
 }
 
-static ALWAYS_INLINE void move_body(char *dst, const char *src, ptrdiff_t bytes, BodySize size)
+static ALWAYS_INLINE void apply(char *dst, const char *src, Loop rows, LoadedShuffle shuffle,
+                                int loads)
+{
+    for (ptrdiff_t row = 0; row < rows.count; row++) {
+        Bytes16 bytes = shuffle.fill;
+        for (int i = 0; i < loads; i++) {
+            bytes |=
+                shuffle16(load16(src + row * rows.src_stride + shuffle.from[i]), shuffle.pick[i]);
+        }
+        store16(dst + row * rows.dst_stride + shuffle.to, bytes);
+    }
+}
+
+static ALWAYS_INLINE void move_body(char *dst, const char *src, ptrdiff_t bytes, BodySize size,
+                                    bool prefetches)
 {
     if (size == BODY_OF_16) {
         move_chunk(dst, src, 16);
@@ -53,45 +77,78 @@ static ALWAYS_INLINE void move_body(char *dst, const char *src, ptrdiff_t bytes,
     } else if (size == BODY_UP_TO_64) {
         move_ends(dst, src, bytes, 32);
     } else if (size == LONG_BODY) {
-        move_long(dst, src, bytes);
+        move_long(dst, src, bytes, prefetches);
     }
 }
 
-/* Memory is fastest when read and written in order, so half of the shuffles go before the body.
-   A second load may reach for the row's other end, which is cheap only once the body is read. */
-static ALWAYS_INLINE int leading_shuffles(int count, Form form)
+/* Memory is fastest when written in order, so half of the shuffles go before a short body. They
+   may read the row's other end, which in a long row is cheap only once the body is read. */
+static ALWAYS_INLINE int leading_shuffles(int count, BodySize size)
 {
-    const bool may_reach_far = form.body_size == LONG_BODY && form.loads == 2;
-    return form.body_size == NO_BODY || may_reach_far ? 0 : count / 2;
+    return size == NO_BODY || size == LONG_BODY ? 0 : count / 2;
+}
+
+/* Covers all that move_long does not, on both sides of where one row meets the next. To prefetch
+   only some lines of a stream is worse than to prefetch none. */
+static ALWAYS_INLINE void prefetch_seam(const char *dst, const char *src, int count, BodySize size)
+{
+    const ptrdiff_t bytes = SHUFFLE_BYTES * (count + (size == LONG_BODY ? 6 : (ptrdiff_t)size));
+    for (ptrdiff_t i = 0; i < bytes; i += CACHE_LINE) {
+        prefetch_both(dst, src, i - bytes / 2);
+    }
+}
+
+/* Writes `together` rows, which share each fetch of a shuffle that is not held. */
+static ALWAYS_INLINE void run_together(char *dst, const char *src, Loop together,
+                                       const Runner *runner, Form form)
+{
+    const int leading = leading_shuffles(runner->count, form.body_size);
+    for (ptrdiff_t row = 0; runner->prefetches && row < together.count; row++) {
+        prefetch_seam(dst + row * together.dst_stride, src + row * together.src_stride,
+                      runner->count, form.body_size);
+    }
+    for (int i = 0; i < leading; i++) {
+        apply(dst, src, together, shuffle_of(runner, i, form), form.loads);
+    }
+    for (ptrdiff_t row = 0; row < together.count; row++) {
+        move_body(dst + row * together.dst_stride + runner->body_to,
+                  src + row * together.src_stride + runner->body_from, runner->body_bytes,
+                  form.body_size, runner->prefetches);
+    }
+    for (int i = leading; i < runner->count; i++) {
+        apply(dst, src, together, shuffle_of(runner, i, form), form.loads);
+    }
 }
 
 static ALWAYS_INLINE void run_rows(char *dst, const char *src, Loop planes, Loop rows,
                                    const RowProgram *program, Form form)
 {
-    const ptrdiff_t body_from = program->body_from;
-    const ptrdiff_t body_to = program->body_to;
-    const ptrdiff_t body_bytes = program->body_bytes;
     const bool is_held = form.held_count != ANY_COUNT;
-    const int count = is_held ? form.held_count : program->count;
-    const int leading = leading_shuffles(count, form);
-    LoadedShuffle held[MOST_HELD_SHUFFLES];
+    Runner runner = {is_held ? form.held_count : program->count,
+                     program->prefetches,
+                     program->body_from,
+                     program->body_to,
+                     program->body_bytes,
+                     .shuffles = program->shuffles};
     for (int i = 0; i < form.held_count; i++) {
-        held[i] = load_shuffle(&program->shuffles[i]);
+        runner.held[i] = load_shuffle(&program->shuffles[i]);
     }
+    const Loop several = {TOGETHER, rows.dst_stride, rows.src_stride};
+    const ptrdiff_t grouped =
+        is_held || program->overruns || program->body_bytes > LONGEST_BODY_TOGETHER
+            ? 0
+            : rows.count - rows.count % TOGETHER;
     for (ptrdiff_t plane = 0; plane < planes.count; plane++) {
-        for (ptrdiff_t row = 0; row < rows.count; row++) {
-            char *to = dst + plane * planes.dst_stride + row * rows.dst_stride;
-            const char *from = src + plane * planes.src_stride + row * rows.src_stride;
-            prefetch_both(to, from);
-            for (int i = 0; i < leading; i++) {
-                apply(to, from, is_held ? held[i] : load_shuffle(&program->shuffles[i]),
-                      form.loads);
-            }
-            move_body(to + body_to, from + body_from, body_bytes, form.body_size);
-            for (int i = leading; i < count; i++) {
-                apply(to, from, is_held ? held[i] : load_shuffle(&program->shuffles[i]),
-                      form.loads);
-            }
+        char *to = dst + plane * planes.dst_stride;
+        const char *from = src + plane * planes.src_stride;
+        ptrdiff_t row = 0;
+        for (; row < grouped; row += TOGETHER) {
+            run_together(to + row * rows.dst_stride, from + row * rows.src_stride, several, &runner,
+                         form);
+        }
+        for (; row < rows.count; row++) {
+            run_together(to + row * rows.dst_stride, from + row * rows.src_stride, ONCE, &runner,
+                         form);
         }
     }
 }
