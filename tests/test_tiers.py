@@ -110,6 +110,28 @@ def test_copy_modes_on_many_short_rows(sweep, cell):
 
 
 @every_cell
+@pytest.mark.parametrize("sides", [(1, 1), (0, 5), (7, 0), (3, 11), (16, 16)])
+def test_rows_of_every_length_that_repay_shuffles(sweep, cell, sides):
+    """Their ends take one load or two, few shuffles or many, and leave any size of body."""
+    for length in range(1, 150 // cell + 20):
+        array = cells((100 + length % 4, length), cell)
+        width = widths_of(array, (0, 0), sides)
+        add_copy_modes(sweep, array, width)
+        sweep.add_pad(array, width, ["edge", ("constant", "wrap"), "edge"][: array.ndim])
+    sweep.run()
+
+
+@pytest.mark.parametrize("cell", [5, 7, 9, 10, 11, 13, 14, 15])
+def test_cells_whose_mirror_image_may_need_three_loads(sweep, cell):
+    for length in (2, 3, 5, 9, 40, 70):
+        for sides in [(1, 2), (3, 3), (4, 7)]:
+            array = sample((101, length, cell), "u1")
+            add_copy_modes(sweep, array, [(0, 0), sides, (0, 0)])
+            add_copy_modes(sweep, array, [(0, 0), sides, (0, 0)], view=np.s_[:, ::-2])
+    sweep.run()
+
+
+@every_cell
 def test_copy_modes_on_batches_of_small_planes(sweep, cell):
     for side in (1, 2, 3, 4, 7, 8, 14, 16, 17):
         for sides in [(1, 1), (2, 0)]:
@@ -159,6 +181,56 @@ def test_value_modes_on_images_short_rows_and_small_planes(sweep, variant):
     sweep.run()
 
 
+@pytest.mark.parametrize("dtype", ["u1", "i1", "u2", "i2"])
+@pytest.mark.parametrize("channels", [1, 2, 3, 4, 5])
+def test_narrow_integer_ramps_of_every_width(sweep, dtype, channels):
+    limits = np.iinfo(dtype)
+    image = np.random.default_rng(0).integers(limits.min, limits.max, (9, 6, channels), dtype, True)
+    image[0, 0], image[1, 0] = limits.min, limits.max
+    # An end that equals an edge changes NumPy's formula. Those out of range wrap round.
+    ends = [0, (int(image[2, 0, 0]), 7), (limits.max, limits.min), (0.5, -0.25), (70_000, -300)]
+    for width in [*range(1, 36), 49, 255, 256, 257, 300]:
+        for end in ends:
+            widths = ((2, 1), (width, width + 1), (0, 0))
+            sweep.add_pad(image, widths, "linear_ramp", end_values=end)
+    sweep.run()
+
+
+@pytest.mark.parametrize("variant", ["mean", "maximum", "odd_reflect"])
+@pytest.mark.parametrize(
+    ("shape", "width"),
+    [
+        ((701, 403), ((3, 2), (2, 5))),
+        ((701, 403), ((0, 2), (4, 0))),
+        ((1, 701, 403), ((0, 0), (1, 1), (1, 1))),
+        ((3, 701, 403), ((1, 2), (2, 0), (0, 3))),  # one plane is itself cut into bands
+        ((67, 63, 65), ((2, 2), (1, 3), (2, 1))),
+        ((41, 37, 13, 14), ((0, 0), (0, 0), (1, 1), (2, 2))),
+    ],
+)
+def test_value_modes_on_results_that_are_cut_into_bands(variant, shape, width):
+    mode, kwargs = gen.VARIANTS[variant]
+    for dtype, order in [("f4", "C"), ("f4", "F"), (">f4", "C")]:
+        array = np.asarray(sample(shape, "f4"), dtype, order)
+        expected = np.pad(array, width, mode, **kwargs)
+        spoilt = np.pad(array, width, constant_values=111)
+        refreshed = np.pad(padext.unpad(spoilt, width), width, mode, **kwargs)
+        for engine in ENGINES:
+            with running_on(engine):
+                assert_same(padext.pad(array, width, mode, **kwargs), expected)
+                filled = padext.fill_border(spoilt.copy("K"), width, mode, **kwargs)
+                assert_same(filled, refreshed, layout=False)
+
+
+@pytest.mark.parametrize("outer", ["constant", "wrap", "reflect", ("edge", "mean")])
+def test_bands_between_borders_that_are_copied(outer):
+    array = sample((67, 63, 65), "f4")
+    for modes in ([outer, "mean", "constant"], [outer, "wrap", "maximum"]):
+        for engine in ENGINES:
+            with running_on(engine):
+                check_pad(array, (2, 3), modes)
+
+
 @pytest.mark.parametrize("variant", gen.FILLING_VARIANTS)
 def test_fresh_results_and_ghost_cells(variant):
     mode, kwargs = gen.VARIANTS[variant]
@@ -188,6 +260,8 @@ def test_a_floating_point_error_in_any_thread_is_reported():
         for engine in ENGINES:
             with running_on(engine), pytest.warns(RuntimeWarning, match="overflow"):
                 padext.pad(array, ((1, 1), (0, 0)), "mean")
+            with running_on(engine), pytest.warns(RuntimeWarning, match="overflow"):
+                padext.pad(array.T.copy(), ((0, 0), (1, 1)), "mean")
 
 
 @every_cell

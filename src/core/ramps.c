@@ -58,6 +58,13 @@ Status find_flat_lane(const Pad *pad, int axis, int side, bool *is_found, Progre
     return status;
 }
 
+/* Whether each position is a row in the result that is long enough for vectors. */
+static bool lie_in_rows(const Bundle *bundle)
+{
+    return bundle->lanes.dst_stride == bundle->pad->itemsize &&
+           bundle->lanes.count >= SHORTEST_DIRECT_ROW;
+}
+
 /* Whether the lanes of a group take turns in one stretch of the result, as colours do. */
 static bool are_interleaved(const Bundle *bundle, const RampKernels *kernels, ptrdiff_t count)
 {
@@ -93,7 +100,7 @@ static void write_products(const Bundle *bundle, const RampKernels *kernels, con
     const Loop groups = bundle->groups;
     const Loop lanes = bundle->lanes;
     const bool runs_across =
-        lanes.dst_stride == itemsize && (lanes.count >= SHORTEST_DIRECT_ROW || groups.count == 1);
+        lie_in_rows(bundle) || (lanes.dst_stride == itemsize && groups.count == 1);
     const bool runs_along =
         stride == itemsize && (count >= SHORTEST_DIRECT_ROW / 2 || lane_count(bundle) == 1);
     if (runs_across || runs_along) {
@@ -128,6 +135,14 @@ static void write_side(const Bundle *bundle, int side_index, bool has_flat_lane)
     const Side *side = &axis->sides[side_index];
     const RampKernels *kernels = kernels_for(bundle->pad, side);
     const Ramp ramp = {side->value, side->width, has_flat_lane};
+    if (side->width == 1 && has_flat_lane && !lie_in_rows(bundle)) {
+        /* Gathering and scattering the lanes would cost more than vectors save. */
+        const ptrdiff_t edge = side_index == BEFORE ? 0 : axis->length - 1;
+        kernels->outermost(result_at(bundle, border_span(axis, side_index).start),
+                           source_at(bundle, edge), &(Nest){ONCE, bundle->groups, bundle->lanes},
+                           &ramp);
+        return;
+    }
     Terms slopes;
     Terms factors;
     find_slopes(&slopes, bundle, side_index, &ramp);

@@ -36,8 +36,14 @@ static ALWAYS_INLINE void move_row(char *to, const char *from, Loop loop, ptrdif
                       chunk);
         }
     }
+    const bool is_stream = (fit == LONG || chunk > 16) && loop.dst_stride - cell <= CACHE_LINE;
     for (; i < loop.count; i++) {
-        move_cell(to + i * loop.dst_stride, from + i * loop.src_stride, cell, fit, chunk);
+        char *dst = to + i * loop.dst_stride;
+        const char *src = from + i * loop.src_stride;
+        if (is_stream) {
+            prefetch_seam(dst, src, fit == LONG ? LEFT_BY_MOVE_LONG : CACHE_LINE);
+        }
+        move_cell(dst, src, cell, fit, chunk);
     }
 }
 
@@ -336,16 +342,21 @@ void TIERED(copy)(char *dst, const char *src, const Nest *shared, ptrdiff_t cell
     mover_for(cell)(dst, src, &nest, cell);
 }
 
-/* Only whole cache lines are streamed: a partial one would cost a trip to memory of its own. */
+/* Only whole cache lines are streamed: a partial one would cost a trip to memory of its own.
+   Those at the ends are fetched meanwhile. */
 static void stream_cell(char *to, const char *from, ptrdiff_t cell)
 {
-    ptrdiff_t i = (ptrdiff_t)(-(uintptr_t)to % CACHE_LINE);
-    memcpy(to, from, (size_t)i);
+    const ptrdiff_t head = (ptrdiff_t)(-(uintptr_t)to % CACHE_LINE);
+    PREFETCH_AHEAD(to, 0);
+    PREFETCH_AHEAD(to, cell - 1);
+    ptrdiff_t i = head;
     for (; i + CACHE_LINE <= cell; i += CACHE_LINE) {
+        PREFETCH_AHEAD(from, i + 2 * (ptrdiff_t)PREFETCH_BYTES);
         for (ptrdiff_t byte = 0; byte < CACHE_LINE; byte += VECTOR_BYTES) {
             stream_bytes(to + i + byte, load_bytes(from + i + byte));
         }
     }
+    memcpy(to, from, (size_t)head);
     memcpy(to + i, from + i, (size_t)(cell - i));
 }
 

@@ -172,6 +172,9 @@ typedef struct {
     void (*factors)(void *factors, ptrdiff_t first, ptrdiff_t step, ptrdiff_t count,
                     const Ramp *ramp);
     void (*products)(char *dst, const Products *products, const Ramp *ramp);
+    /* The outermost element of each lane, straight from its edge. The width must divide the
+     * factors. */
+    void (*outermost)(char *dst, const char *edges, const Nest *lanes, const Ramp *ramp);
 } RampKernels;
 
 /* ---- Gradients and filters, on reals of single precision or more ---- */

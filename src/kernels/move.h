@@ -23,13 +23,22 @@ static ALWAYS_INLINE void move_ends(char *dst, const char *src, ptrdiff_t size, 
     move_chunk(dst + size - chunk, src + size - chunk, chunk);
 }
 
-enum { PREFETCH_BYTES = 8 * CACHE_LINE };
+enum { PREFETCH_BYTES = 8 * CACHE_LINE, LEFT_BY_MOVE_LONG = 3 * VECTOR_BYTES };
 
 /* The processor's own prefetching falls behind when rows interrupt the stream. */
 static ALWAYS_INLINE void prefetch_both(const char *dst, const char *src, ptrdiff_t offset)
 {
     PREFETCH_AHEAD(src, offset + PREFETCH_BYTES);
     PREFETCH_AHEAD(dst, offset + PREFETCH_BYTES);
+}
+
+/* Prefetches on both sides of where one row meets the next. With the loop of move_long, that must
+   cover every line: to prefetch only some of a stream is worse than to prefetch none. */
+static ALWAYS_INLINE void prefetch_seam(const char *dst, const char *src, ptrdiff_t bytes)
+{
+    for (ptrdiff_t i = 0; i < bytes; i += CACHE_LINE) {
+        prefetch_both(dst, src, i - bytes / 2);
+    }
 }
 
 /* Any size above two vectors. The stores are aligned, so that none straddles a cache line. */

@@ -88,14 +88,10 @@ static ALWAYS_INLINE int leading_shuffles(int count, BodySize size)
     return size == NO_BODY || size == LONG_BODY ? 0 : count / 2;
 }
 
-/* Covers all that move_long does not, on both sides of where one row meets the next. To prefetch
-   only some lines of a stream is worse than to prefetch none. */
-static ALWAYS_INLINE void prefetch_seam(const char *dst, const char *src, int count, BodySize size)
+static ALWAYS_INLINE ptrdiff_t seam_bytes(int count, BodySize size)
 {
-    const ptrdiff_t bytes = SHUFFLE_BYTES * (count + (size == LONG_BODY ? 6 : (ptrdiff_t)size));
-    for (ptrdiff_t i = 0; i < bytes; i += CACHE_LINE) {
-        prefetch_both(dst, src, i - bytes / 2);
-    }
+    return SHUFFLE_BYTES * (ptrdiff_t)count +
+           (size == LONG_BODY ? LEFT_BY_MOVE_LONG : SHUFFLE_BYTES * (ptrdiff_t)size);
 }
 
 /* Writes `together` rows, which share each fetch of a shuffle that is not held. */
@@ -105,7 +101,7 @@ static ALWAYS_INLINE void run_together(char *dst, const char *src, Loop together
     const int leading = leading_shuffles(runner->count, form.body_size);
     for (ptrdiff_t row = 0; runner->prefetches && row < together.count; row++) {
         prefetch_seam(dst + row * together.dst_stride, src + row * together.src_stride,
-                      runner->count, form.body_size);
+                      seam_bytes(runner->count, form.body_size));
     }
     for (int i = 0; i < leading; i++) {
         apply(dst, src, together, shuffle_of(runner, i, form), form.loads);

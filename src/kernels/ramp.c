@@ -1,4 +1,5 @@
 /* Linear ramps, in each precision that NumPy's promotion can pair with each type. */
+#include "nest.h"
 #include "number.h"
 
 #include <math.h>

@@ -174,6 +174,20 @@ static PLATFORM_CAST void PRECISE(products)(char *dst, const Products *products,
     PRECISE(product_rows)(dst, *products, end, false);
 }
 
+static PLATFORM_CAST void PRECISE(outermost)(char *dst, const char *src, const Nest *lanes,
+                                             const Ramp *ramp)
+{
+    const Nest nest = *lanes;
+    const TERM end = PRECISE(end_value)(ramp);
+    const TERM factor = PRECISE(whole)(0);
+    FOR_EACH_ROW(
+        nest, UNROLLED_TWICE for (ptrdiff_t i = 0; i < nest.inner.count; i++) {
+            const TERM slope = PRECISE(rise)(from + i * nest.inner.src_stride, end);
+            NAMED(store)(to + i * nest.inner.dst_stride,
+                         PRECISE(element)(factor, slope, end, false));
+        })
+}
+
 #undef IN_QUADS
 #undef TERM
 #undef PRECISE

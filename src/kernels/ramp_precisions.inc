@@ -32,8 +32,9 @@
 #include "ramp.inc"
 
 #define KERNELS_IN(precision, longest_period)                                                      \
-    {sizeof(NAMED(Term_##precision)), longest_period, NAMED(slopes_##precision),                   \
-     NAMED(factors_##precision), NAMED(products_##precision)}
+    {sizeof(NAMED(Term_##precision)), longest_period,                                              \
+     NAMED(slopes_##precision),       NAMED(factors_##precision),                                  \
+     NAMED(products_##precision),     NAMED(outermost_##precision)}
 
 static const RampKernels NAMED(ramps)[PRECISION_COUNT] = {
 #if HAS_HALF
