@@ -231,6 +231,13 @@ def test_bands_between_borders_that_are_copied(outer):
                 check_pad(array, (2, 3), modes)
 
 
+@pytest.mark.parametrize("window", [(3, -4), (-4, 3), (-5, 3)])
+def test_bands_whose_last_axis_shows_only_a_constant(sweep, window):
+    array = sample((9, 8, 4), "f4")
+    sweep.add_pad(array, [(1, 2), (2, 0), window], ["mean", "maximum", "constant"], crop=True)
+    sweep.run()
+
+
 @pytest.mark.parametrize("variant", gen.FILLING_VARIANTS)
 def test_fresh_results_and_ghost_cells(variant):
     mode, kwargs = gen.VARIANTS[variant]

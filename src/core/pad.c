@@ -8,7 +8,11 @@
 #include "stages.h"
 #include "value_modes.h"
 
-enum { BAND_BYTES = 256 * 1024, FEWEST_BANDS = 4, LANES_TOGETHER = 8 };
+enum {
+    BAND_BYTES = 256 * 1024,
+    FEWEST_BANDS = 4,
+    LANES_TOGETHER = 8, /* the reductions take rows several at a time */
+};
 
 /* Bands are the shares of threads too, so they are never larger than what repays one. */
 static ptrdiff_t band_bytes(void)
@@ -58,12 +62,12 @@ static int axis_to_band(const Pad *pad)
         place++;
     }
     const int outer = order[place];
-    return span_length(kept_span(&pad->axes[outer])) > 1 && computes_beside(pad, outer) ? outer
-                                                                                        : -1;
+    const bool is_divisible = span_length(kept_span(&pad->axes[outer])) > 1;
+    return is_divisible && computes_beside(pad, outer) ? outer : -1;
 }
 
 /* A statistic reads the data once more. */
-static ptrdiff_t work_of(const Pad *pad)
+static ptrdiff_t bytes_passed_over(const Pad *pad)
 {
     ptrdiff_t passes = 1;
     for (int i = 0; i < pad->ndim; i++) {
@@ -98,32 +102,27 @@ static void pad_band(const void *context, ptrdiff_t index, Worker *worker)
     (void)(next < 0 ? pad_axes(&whole, &band, band.ndim) : pad_in_bands(&whole, &band, next));
 }
 
-/* Runs the stage of axis `index` in one border of axis `outer`, which is an earlier one. */
-static Status add_corners(Whole *whole, const Pad *pad, int index, int outer, int side)
-{
-    Pad slab;
-    pad_assign(&slab, pad);
-    narrow_window(&slab, outer, border_span(&pad->axes[outer], side));
-    return reaches(&pad->axes[outer], side) ? add_borders(whole, &slab, index) : STATUS_OK;
-}
-
-/* Writes the borders of axis `outer`, once all between them is written. */
-static NEVER_INLINE Status finish_ends(Whole *whole, const Pad *pad, int outer)
+/* Runs the stage of axis `index` within some positions of axis `outer`. */
+static NEVER_INLINE Status add_borders_within(Whole *whole, const Pad *pad, int index, int outer,
+                                              Span span)
 {
     Pad part;
-    for (int index = outer; index < pad->ndim; index++) {
-        if (!has_border(&pad->axes[index])) {
-            continue;
-        }
-        pad_assign(&part, pad);
-        for (int later = index + 1; later < pad->ndim; later++) {
-            narrow_window(&part, later, kept_span(&pad->axes[later]));
-        }
-        if (index == outer) {
-            TRY(add_borders(whole, &part, outer));
-        } else {
-            TRY(add_corners(whole, &part, index, outer, BEFORE));
-            TRY(add_corners(whole, &part, index, outer, AFTER));
+    pad_assign(&part, pad);
+    narrow_window(&part, outer, span);
+    for (int later = index + 1; later < pad->ndim; later++) {
+        narrow_window(&part, later, kept_span(&pad->axes[later]));
+    }
+    return result_bytes(&part) > 0 ? add_borders(whole, &part, index) : STATUS_OK;
+}
+
+/* Writes the borders of axis `outer`, once all between them is written, and pads those in turn. */
+static Status finish_ends(Whole *whole, const Pad *pad, int outer)
+{
+    const Axis *axis = &pad->axes[outer];
+    TRY(add_borders_within(whole, pad, outer, outer, window_of(axis)));
+    for (int index = outer + 1; index < pad->ndim; index++) {
+        for (int side = BEFORE; side <= AFTER && has_border(&pad->axes[index]); side++) {
+            TRY(add_borders_within(whole, pad, index, outer, border_span(axis, side)));
         }
     }
     return STATUS_OK;
@@ -138,7 +137,7 @@ static Status pad_in_bands(Whole *whole, const Pad *pad, int outer)
     }
     const Bands bands = {whole, pad, outer, extent};
     const ptrdiff_t count = divide_up(span_length(kept_span(axis)), extent);
-    TRY(parallel_for(&(Tasks){pad_band, &bands, count, workers_for(work_of(pad)), 0},
+    TRY(parallel_for(&(Tasks){pad_band, &bands, count, workers_for(bytes_passed_over(pad)), 0},
                      whole->progress));
     return has_border(axis) ? finish_ends(whole, pad, outer) : STATUS_OK;
 }
@@ -157,6 +156,5 @@ Status run_pad(Pad *pad, Progress *progress)
     if (outer < 0 || needs_scratch(pad)) {
         return pad_axes(&whole, pad, pad->ndim);
     }
-
     return pad_in_bands(&whole, pad, outer);
 }

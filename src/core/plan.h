@@ -99,6 +99,11 @@ static inline bool is_odd_reflection(Mode mode)
     return mode == MODE_ODD_REFLECT || mode == MODE_ODD_SYMMETRIC;
 }
 
+static inline Span window_of(const Axis *axis)
+{
+    return (Span){axis->first, axis->first + axis->extent};
+}
+
 /* The part of the window that lies in the border on one side. */
 static inline Span border_span(const Axis *axis, int side)
 {

@@ -240,7 +240,7 @@ static Status pad_part(Whole *whole, Pad *pad, int count, int index, Span part)
         return STATUS_OK;
     }
     Axis *axis = &pad->axes[index];
-    const Span window = {axis->first, axis->first + axis->extent};
+    const Span window = window_of(axis);
     char *const dst = pad->dst;
     narrow_window(pad, index, part);
     const Status status = pad_axes(whole, pad, count);

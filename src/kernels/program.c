@@ -7,7 +7,7 @@ enum { ANY_COUNT = -1 };
 /* Rows that go together are written out of order, which memory bears only if they are short. */
 enum { TOGETHER = 4, LONGEST_BODY_TOGETHER = 512 };
 
-/* Up to LONG_BODY, each is the most shuffles' worth of bytes that such a body has. */
+/* Those below LONG_BODY count in units of SHUFFLE_BYTES. */
 typedef enum {
     NO_BODY,
     BODY_OF_16,
@@ -120,20 +120,21 @@ static ALWAYS_INLINE void run_rows(char *dst, const char *src, Loop planes, Loop
                                    const RowProgram *program, Form form)
 {
     const bool is_held = form.held_count != ANY_COUNT;
-    Runner runner = {is_held ? form.held_count : program->count,
-                     program->prefetches,
-                     program->body_from,
-                     program->body_to,
-                     program->body_bytes,
-                     .shuffles = program->shuffles};
+    Runner runner = {
+        .count = is_held ? form.held_count : program->count,
+        .prefetches = program->prefetches,
+        .body_from = program->body_from,
+        .body_to = program->body_to,
+        .body_bytes = program->body_bytes,
+        .shuffles = program->shuffles,
+    };
     for (int i = 0; i < form.held_count; i++) {
         runner.held[i] = load_shuffle(&program->shuffles[i]);
     }
     const Loop several = {TOGETHER, rows.dst_stride, rows.src_stride};
-    const ptrdiff_t grouped =
-        is_held || program->overruns || program->body_bytes > LONGEST_BODY_TOGETHER
-            ? 0
-            : rows.count - rows.count % TOGETHER;
+    const bool goes_together =
+        !is_held && !program->overruns && program->body_bytes <= LONGEST_BODY_TOGETHER;
+    const ptrdiff_t grouped = goes_together ? rows.count - rows.count % TOGETHER : 0;
     for (ptrdiff_t plane = 0; plane < planes.count; plane++) {
         char *to = dst + plane * planes.dst_stride;
         const char *from = src + plane * planes.src_stride;
@@ -194,8 +195,9 @@ void TIERED(run_program)(char *dst, const char *src, const Loop *planes, const L
         {run_1_with_two_loads, run_2_with_two_loads, run_3_with_two_loads, run_4_with_two_loads,
          run_any_with_two_loads},
     };
-    if (HAS_SHUFFLE) { /* else it is not in this tier's table */
-        runners[program->loads - 1][smaller(program->count - 1, MOST_HELD_SHUFFLES)](
-            dst, src, planes, rows, program);
+    if (!HAS_SHUFFLE) {
+        return; /* not in this tier's table */
     }
+    const ptrdiff_t by_count = smaller(program->count - 1, MOST_HELD_SHUFFLES);
+    runners[program->loads - 1][by_count](dst, src, planes, rows, program);
 }
