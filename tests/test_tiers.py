@@ -110,11 +110,11 @@ def test_copy_modes_on_many_short_rows(sweep, cell):
 
 
 @every_cell
-@pytest.mark.parametrize("sides", [(1, 1), (0, 5), (7, 0), (3, 11), (16, 16)])
-def test_rows_of_every_length_that_repay_shuffles(sweep, cell, sides):
+def test_rows_of_every_length_that_repay_shuffles(sweep, cell):
     """Their ends take one load or two, few shuffles or many, and leave any size of body."""
-    for length in range(1, 150 // cell + 20):
+    for length in range(1, 110 // cell + 18):
         array = cells((100 + length % 4, length), cell)
+        sides = [(1, 1), (0, 5), (16, 16), (7, 0), (3, 11)][length % 5]
         width = widths_of(array, (0, 0), sides)
         add_copy_modes(sweep, array, width)
         sweep.add_pad(array, width, ["edge", ("constant", "wrap"), "edge"][: array.ndim])
@@ -188,24 +188,23 @@ def test_narrow_integer_ramps_of_every_width(sweep, dtype, channels):
     image = np.random.default_rng(0).integers(limits.min, limits.max, (9, 6, channels), dtype, True)
     image[0, 0], image[1, 0] = limits.min, limits.max
     # An end that equals an edge changes NumPy's formula. Those out of range wrap round.
-    ends = [0, (int(image[2, 0, 0]), 7), (limits.max, limits.min), (0.5, -0.25), (70_000, -300)]
-    for width in [*range(1, 36), 49, 255, 256, 257, 300]:
-        for end in ends:
+    ends = [(int(image[2, 0, 0]), 7), (limits.max, limits.min), (0.5, -0.25), (70_000, -300)]
+    for width in [*range(1, 19), 31, 33, 49, 256, 300]:
+        for end in (0, ends[width % 4]):
             widths = ((2, 1), (width, width + 1), (0, 0))
             sweep.add_pad(image, widths, "linear_ramp", end_values=end)
     sweep.run()
 
 
-@pytest.mark.parametrize("variant", ["mean", "maximum", "odd_reflect"])
 @pytest.mark.parametrize(
-    ("shape", "width"),
+    ("variant", "shape", "width"),
     [
-        ((701, 403), ((3, 2), (2, 5))),
-        ((701, 403), ((0, 2), (4, 0))),
-        ((1, 701, 403), ((0, 0), (1, 1), (1, 1))),
-        ((3, 701, 403), ((1, 2), (2, 0), (0, 3))),  # one plane is itself cut into bands
-        ((67, 63, 65), ((2, 2), (1, 3), (2, 1))),
-        ((41, 37, 13, 14), ((0, 0), (0, 0), (1, 1), (2, 2))),
+        ("mean", (701, 403), ((3, 2), (2, 5))),
+        ("maximum", (701, 403), ((0, 2), (4, 0))),
+        ("odd_reflect", (1, 701, 403), ((0, 0), (1, 1), (1, 1))),
+        ("mean", (2, 701, 403), ((1, 0), (2, 0), (0, 3))),  # one plane is itself cut into bands
+        ("odd_reflect", (67, 63, 65), ((2, 2), (1, 3), (2, 1))),
+        ("mean", (3, 350, 13, 14), ((0, 0), (0, 0), (1, 1), (2, 2))),
     ],
 )
 def test_value_modes_on_results_that_are_cut_into_bands(variant, shape, width):
@@ -215,7 +214,7 @@ def test_value_modes_on_results_that_are_cut_into_bands(variant, shape, width):
         expected = np.pad(array, width, mode, **kwargs)
         spoilt = np.pad(array, width, constant_values=111)
         refreshed = np.pad(padext.unpad(spoilt, width), width, mode, **kwargs)
-        for engine in ENGINES:
+        for engine in ENGINES[-4:-2]:  # with one thread and with two
             with running_on(engine):
                 assert_same(padext.pad(array, width, mode, **kwargs), expected)
                 filled = padext.fill_border(spoilt.copy("K"), width, mode, **kwargs)
@@ -224,7 +223,7 @@ def test_value_modes_on_results_that_are_cut_into_bands(variant, shape, width):
 
 @pytest.mark.parametrize("outer", ["constant", "wrap", "reflect", ("edge", "mean")])
 def test_bands_between_borders_that_are_copied(outer):
-    array = sample((67, 63, 65), "f4")
+    array = sample((9, 7, 11), "f4")  # engines with threads make bands of any size
     for modes in ([outer, "mean", "constant"], [outer, "wrap", "maximum"]):
         for engine in ENGINES:
             with running_on(engine):

@@ -162,7 +162,7 @@ static void start_program(RowProgram *program, const Levels *levels)
     program->count = 0;
     program->loads = 1;
     program->overruns = false;
-    program->body_bytes = 0;
+    program->body_from = program->body_to = program->body_bytes = 0;
 }
 
 /* The run that a plain copy can serve, if the row has one and its other runs can do without it. */
