@@ -22,7 +22,8 @@ build() {
 # One build serves the fuzzer and the Python tests.
 build_sanitized() {
     CC=clang build sanitized -Dfuzzer=true -Doptimization=1 -Db_sanitize=address,undefined \
-        -Db_lundef=false -Dc_args='-gline-tables-only -fno-sanitize-recover=all'
+        -Db_lundef=false \
+        -Dc_args='-gline-tables-only -fno-sanitize-recover=all -DNO_FORCED_INLINING'
 }
 
 # The tests that need no optional library.

@@ -9,7 +9,12 @@
 #error "padext needs GCC or Clang for their vector extensions; on Windows use clang-cl or MinGW"
 #endif
 
+/* Only speed depends on it, and builds for checking take several times as long with it. */
+#if defined(__OPTIMIZE__) && !defined(NO_FORCED_INLINING)
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#else
+#define ALWAYS_INLINE inline
+#endif
 #define NEVER_INLINE __attribute__((noinline))
 #define VECTOR_OF(bytes) __attribute__((vector_size(bytes)))
 #define ANY_ALIGNMENT __attribute__((aligned(1), may_alias))
