@@ -52,6 +52,16 @@ print(*project["dependencies"], *extras, sep="\n")
 END
 }
 
+pytest_without_skips() {
+    local log
+    log=$(mktemp -p "$work")
+    pytest -q -rfEs "$@" | tee "$log" || return
+    if grep -q '^SKIPPED' "$log"; then
+        echo "A test was skipped: add its library to an extra in pyproject.toml." >&2
+        return 1
+    fi
+}
+
 show_versions() {
     python -P - <<'END'
 import sys, numpy, padext

@@ -22,10 +22,13 @@ PEER_MODULES = {
 
 def cpu_name() -> str:
     cpuinfo = Path("/proc/cpuinfo")
-    for line in cpuinfo.read_text().splitlines() if cpuinfo.exists() else ():
-        if line.startswith("model name"):
-            return line.partition(":")[2].strip()
-    return platform.processor() or platform.machine()
+    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
+    facts = {key.strip(): value.strip() for key, _, value in (x.partition(":") for x in lines)}
+    if "model name" not in facts:
+        return platform.processor() or platform.machine()
+    # A virtual machine may give one name to several generations.
+    family = f" (family {facts['cpu family']})" if "cpu family" in facts else ""
+    return facts["model name"] + family
 
 
 def environment() -> dict[str, Any]:
