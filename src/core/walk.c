@@ -329,7 +329,8 @@ static NEVER_INLINE void walk_levels(const Pad *pad, bool streams)
         levels->last > levels->levels) {
         plan_shuffles(&walk.shuffles, levels);
     }
-    if (!pad->mover) { /* which is too slow for the cache to matter */
+    /* A Mover is too slow for the cache to matter. */
+    if (levels->bytes > SMALL_CHUNK_BYTES && !pad->mover) {
         plan_chunks(&walk);
     }
 

@@ -36,7 +36,8 @@ static ALWAYS_INLINE void move_row(char *to, const char *from, Loop loop, ptrdif
                       chunk);
         }
     }
-    const bool is_stream = (fit == LONG || chunk > 16) && loop.dst_stride - cell <= CACHE_LINE;
+    const bool is_stream = (fit == LONG || chunk > 16) && loop.dst_stride - cell <= CACHE_LINE &&
+                           loop.count > SHORT_LOOP;
     for (; i < loop.count; i++) {
         char *dst = to + i * loop.dst_stride;
         const char *src = from + i * loop.src_stride;
