@@ -112,7 +112,7 @@ def test_copy_modes_on_many_short_rows(sweep, cell):
 @every_cell
 def test_rows_of_every_length_that_repay_shuffles(sweep, cell):
     """Their ends take one load or two, few shuffles or many, and leave any size of body."""
-    for length in range(1, 110 // cell + 18):
+    for length in range(1, 130 // cell + 18):
         array = cells((100 + length % 4, length), cell)
         sides = [(1, 1), (0, 5), (16, 16), (7, 0), (3, 11)][length % 5]
         width = widths_of(array, (0, 0), sides)

@@ -4,7 +4,7 @@
 #include "sizes.h"
 #include "vector.h"
 
-/* `chunk` is a constant power of two, at most twice a vector. */
+/* `chunk` is a constant power of two, at most 64. */
 static ALWAYS_INLINE void move_chunk(char *dst, const char *src, ptrdiff_t chunk)
 {
     if (chunk < VECTOR_BYTES) {

@@ -4,7 +4,8 @@
 
 enum { ANY_COUNT = -1 };
 
-/* Rows that go together are written out of order, which memory bears only if they are short. */
+/* Rows that go together are written out of order, which beyond the near caches only short ones
+ * bear. */
 enum { TOGETHER = 4, LONGEST_BODY_TOGETHER = 512 };
 
 /* Those below LONG_BODY count in units of SHUFFLE_BYTES. */
@@ -14,6 +15,8 @@ typedef enum {
     BODY_UP_TO_32,
     BODY_UP_TO_48,
     BODY_UP_TO_64,
+    BODY_UP_TO_80,
+    BODY_UP_TO_96,
     LONG_BODY
 } BodySize;
 
@@ -71,13 +74,12 @@ static ALWAYS_INLINE void move_body(char *dst, const char *src, ptrdiff_t bytes,
         move_chunk(dst, src, 16);
     } else if (size == BODY_UP_TO_32) {
         move_ends(dst, src, bytes, 16);
-    } else if (size == BODY_UP_TO_48) {
-        move_chunk(dst, src, 32);
-        move_chunk(dst + bytes - 16, src + bytes - 16, 16);
-    } else if (size == BODY_UP_TO_64) {
-        move_ends(dst, src, bytes, 32);
     } else if (size == LONG_BODY) {
         move_long(dst, src, bytes, prefetches);
+    } else if (size != NO_BODY) {
+        const ptrdiff_t last = size == BODY_UP_TO_48 || size == BODY_UP_TO_80 ? 16 : 32;
+        move_chunk(dst, src, size <= BODY_UP_TO_64 ? 32 : 64);
+        move_chunk(dst + bytes - last, src + bytes - last, last);
     }
 }
 
@@ -133,7 +135,8 @@ static ALWAYS_INLINE void run_rows(char *dst, const char *src, Loop planes, Loop
     }
     const Loop several = {TOGETHER, rows.dst_stride, rows.src_stride};
     const bool goes_together =
-        !is_held && !program->overruns && program->body_bytes <= LONGEST_BODY_TOGETHER;
+        !is_held && !program->overruns &&
+        (!program->prefetches || program->body_bytes <= LONGEST_BODY_TOGETHER);
     const ptrdiff_t grouped = goes_together ? rows.count - rows.count % TOGETHER : 0;
     for (ptrdiff_t plane = 0; plane < planes.count; plane++) {
         char *to = dst + plane * planes.dst_stride;
@@ -164,6 +167,10 @@ static ALWAYS_INLINE void run_by_body(char *dst, const char *src, Loop planes, L
         run_rows(dst, src, planes, rows, program, (Form){held_count, loads, BODY_UP_TO_48});
     } else if (bytes <= 64) {
         run_rows(dst, src, planes, rows, program, (Form){held_count, loads, BODY_UP_TO_64});
+    } else if (bytes <= 80) {
+        run_rows(dst, src, planes, rows, program, (Form){held_count, loads, BODY_UP_TO_80});
+    } else if (bytes <= 96) {
+        run_rows(dst, src, planes, rows, program, (Form){held_count, loads, BODY_UP_TO_96});
     } else {
         run_rows(dst, src, planes, rows, program, (Form){held_count, loads, LONG_BODY});
     }

@@ -174,18 +174,28 @@ static PLATFORM_CAST void PRECISE(products)(char *dst, const Products *products,
     PRECISE(product_rows)(dst, *products, end, false);
 }
 
+static ALWAYS_INLINE PLATFORM_CAST void PRECISE(outermost_row)(char *dst, const char *edges,
+                                                               Loop lanes, TERM end)
+{
+    INDEPENDENT_ITERATIONS
+    for (ptrdiff_t i = 0; i < lanes.count; i++) {
+        const TERM slope = PRECISE(rise)(edges + i * lanes.src_stride, end);
+        NAMED(store)(dst + i * lanes.dst_stride,
+                     PRECISE(element)(PRECISE(whole)(0), slope, end, false));
+    }
+}
+
 static PLATFORM_CAST void PRECISE(outermost)(char *dst, const char *src, const Nest *lanes,
                                              const Ramp *ramp)
 {
     const Nest nest = *lanes;
     const TERM end = PRECISE(end_value)(ramp);
-    const TERM factor = PRECISE(whole)(0);
-    FOR_EACH_ROW(
-        nest, UNROLLED_TWICE for (ptrdiff_t i = 0; i < nest.inner.count; i++) {
-            const TERM slope = PRECISE(rise)(from + i * nest.inner.src_stride, end);
-            NAMED(store)(to + i * nest.inner.dst_stride,
-                         PRECISE(element)(factor, slope, end, false));
-        })
+    if (nest.inner.dst_stride == ITEMSIZE && nest.inner.src_stride == ITEMSIZE) {
+        const Loop dense = {nest.inner.count, ITEMSIZE, ITEMSIZE};
+        FOR_EACH_ROW(nest, PRECISE(outermost_row)(to, from, dense, end))
+    } else {
+        FOR_EACH_ROW(nest, PRECISE(outermost_row)(to, from, nest.inner, end))
+    }
 }
 
 #undef IN_QUADS
