@@ -7,7 +7,6 @@ enum {
     FEWEST_SCATTERED_LANES = 8,
     FEWEST_SHORT_LANES = 256,
     WHOLE_VECTORS = 32,
-
 };
 
 typedef struct {

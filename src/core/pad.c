@@ -71,9 +71,7 @@ static ptrdiff_t bytes_passed_over(const Pad *pad)
 {
     ptrdiff_t passes = 1;
     for (int i = 0; i < pad->ndim; i++) {
-        const Side *sides = pad->axes[i].sides;
-        passes += has_border(&pad->axes[i]) &&
-                  (is_statistic(sides[BEFORE].mode) || is_statistic(sides[AFTER].mode));
+        passes += has_statistic(&pad->axes[i], BEFORE) || has_statistic(&pad->axes[i], AFTER);
     }
     return saturating_product(result_bytes(pad), passes);
 }

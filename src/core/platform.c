@@ -120,9 +120,11 @@ ptrdiff_t cache_bytes(int level)
 {
 #ifdef __linux__
     /* sysconf knows no size on Arm, and on AMD adds up caches that no one core can reach. */
-    for (int index = 0; read_cache_attribute(index, "level") > 0; index++) {
-        const long kibibytes = read_cache_attribute(index, "size");
-        if (read_cache_attribute(index, "level") == level && kibibytes > 0) {
+    long listed = 1;
+    for (int index = 0; listed > 0; index++) {
+        listed = read_cache_attribute(index, "level");
+        const long kibibytes = listed == level ? read_cache_attribute(index, "size") : 0;
+        if (kibibytes > 0) {
             return kibibytes * 1024;
         }
     }

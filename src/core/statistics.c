@@ -6,11 +6,6 @@
 /* Selecting a median costs about this many times as much as reading its lane. */
 enum { MEDIAN_WORK = 16, FEWEST_MEDIAN_LANES = 64 };
 
-static bool has_statistic(const Axis *axis, int side)
-{
-    return is_statistic(axis->sides[side].mode) && reaches(axis, side);
-}
-
 static bool sides_agree(const Axis *axis)
 {
     const Side *sides = axis->sides;

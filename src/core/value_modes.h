@@ -4,6 +4,11 @@
 
 #include "plan.h"
 
+static inline bool has_statistic(const Axis *axis, int side)
+{
+    return is_statistic(axis->sides[side].mode) && reaches(axis, side);
+}
+
 Status write_statistics(const Pad *pad, int axis, SumOrder order, Progress *progress);
 
 /* Whether the window misses what earlier rounds of reflection wrote, which takes scratch. */

@@ -7,7 +7,6 @@
 
 enum {
     CELLS_WORTH_A_MASK = 96, /* fewer cells are copied before a shuffle mask is built */
-
     TRANSPOSE_STRIP = 32,
 };
 

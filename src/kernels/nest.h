@@ -41,7 +41,6 @@ enum { SHORT_LOOP = 8 };
 /* The overhead of a short inner loop would dominate, so go down the columns instead. */
 static ALWAYS_INLINE void lengthen_inner_loop(Nest *nest)
 {
-
     if (nest->middle.count > nest->inner.count) {
         swap_loops(&nest->middle, &nest->inner);
     }
