@@ -11,71 +11,34 @@ scalar_args = [gnu_flag + (cc.get_id() == 'gcc' ? '-fno-tree-vectorize' : '-fno-
 includes = include_directories('.')
 system_libraries = [dependency('threads'), cc.find_library('m', required: false)]
 
-tiers = {'baseline': []}
-if host_machine.cpu_family() == 'x86_64'
-  tiers += {'avx2': [gnu_flag + '-mavx2']}
-elif host_machine.cpu_family() == 'aarch64'
-  tiers += {'neon': []}
-endif
-
-kernel_sources = files(
-  'kernels/adjoint.c',
-  'kernels/copy.c',
-  'kernels/extreme.c',
-  'kernels/mean.c',
-  'kernels/median.c',
-  'kernels/mirror.c',
-  'kernels/program.c',
-  'kernels/ramp.c',
-  'kernels/stencil.c',
-  'kernels/table.c',
-  'kernels/widen.c',
-)
-
-kernel_libraries = []
-tier_args = []
-foreach tier, flags : tiers
-  tier_args += '-DHAS_TIER_' + tier.to_upper()
-  kernel_libraries += static_library(
-    'kernels_' + tier,
-    kernel_sources,
-    c_args: [
-      common_args,
-      flags,
-      gnu_flag + '-fno-trapping-math', # lets floor() and comparisons vectorise
-      '-DTIER=' + tier,
-      '-DTIER_' + tier.to_upper(),
-    ],
-    gnu_symbol_visibility: 'hidden',
-  )
-endforeach
+subdir('kernels')
 
 core_library = static_library(
   'core',
-  'core/adjoint.c',
+  'base/platform.c',
+  'core/adjoint/adjoint.c',
+  'core/adjoint/computed_borders.c',
+  'core/adjoint/copied_borders.c',
   'core/axis_map.c',
-  'core/copy_modes.c',
-  'core/correlate.c',
-  'core/face.c',
-  'core/flat_roll.c',
-  'core/fold_copies.c',
-  'core/fold_values.c',
-  'core/levels.c',
-  'core/odd.c',
+  'core/copy/copy_modes.c',
+  'core/copy/levels.c',
+  'core/copy/shuffles.c',
+  'core/copy/walk.c',
+  'core/filter/correlate.c',
+  'core/filter/taps.c',
+  'core/inplace/flat_roll.c',
+  'core/inplace/shift.c',
   'core/pad.c',
   'core/parallel.c',
   'core/plan.c',
-  'core/platform.c',
   'core/ragged.c',
-  'core/ramps.c',
   'core/settings.c',
-  'core/shift.c',
-  'core/shuffles.c',
-  'core/stages.c',
-  'core/statistics.c',
-  'core/swap.c',
-  'core/taps.c',
-  'core/walk.c',
+  'core/values/face.c',
+  'core/values/odd.c',
+  'core/values/ramps.c',
+  'core/values/stages.c',
+  'core/values/statistics.c',
+  'core/values/swap.c',
   c_args: [common_args, scalar_args, tier_args],
   include_directories: includes,
   dependencies: system_libraries,
@@ -99,34 +62,34 @@ if get_option('python')
 
   py.extension_module(
     '_padext',
-    'abi/abi.c',
-    'abi/keywords.c',
-    'abi/numbers.c',
-    'abi/output.c',
-    'py/adjoint.c',
-    'py/arrays.c',
-    'py/call.c',
-    'py/correlate.c',
-    'py/deliver.c',
-    'py/dilation.c',
-    'py/execution.c',
-    'py/fit.c',
-    'py/generic.c',
-    'py/interior.c',
-    'py/items.c',
-    'py/lax_pad.c',
-    'py/modes.c',
-    'py/module.c',
-    'py/pad.c',
-    'py/pad_stack.c',
-    'py/pad_to.c',
-    'py/pairs.c',
-    'py/plain.c',
-    'py/references.c',
-    'py/request.c',
-    'py/roll.c',
-    'py/settings.c',
-    'py/values.c',
+    'numba/abi.c',
+    'numba/keywords.c',
+    'numba/numbers.c',
+    'numba/output.c',
+    'python/args/call.c',
+    'python/args/dilation.c',
+    'python/args/fit.c',
+    'python/args/items.c',
+    'python/args/modes.c',
+    'python/args/pairs.c',
+    'python/args/plain.c',
+    'python/args/values.c',
+    'python/functions/adjoint.c',
+    'python/functions/correlate.c',
+    'python/functions/interior.c',
+    'python/functions/lax_pad.c',
+    'python/functions/pad.c',
+    'python/functions/pad_stack.c',
+    'python/functions/pad_to.c',
+    'python/functions/roll.c',
+    'python/functions/settings.c',
+    'python/module.c',
+    'python/runtime/arrays.c',
+    'python/runtime/deliver.c',
+    'python/runtime/execution.c',
+    'python/runtime/generic.c',
+    'python/runtime/references.c',
+    'python/runtime/request.c',
     c_args: [
       scalar_args,
       '-DPADEXT_VERSION="@0@"'.format(meson.project_version()),

@@ -1,4 +1,4 @@
-"""Emits the calls of the functions in src/abi/abi.h. Their arguments live on the stack."""
+"""Emits the calls of the functions in src/numba/abi.h. Their arguments live on the stack."""
 
 # Numba is not annotated.
 # mypy: disable-error-code="import-untyped, import-not-found, untyped-decorator"

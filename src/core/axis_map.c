@@ -1,4 +1,4 @@
-#include "axis_map.h"
+#include "core/axis_map.h"
 
 size_t period_of(Mode mode, ptrdiff_t length)
 {

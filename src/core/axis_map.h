@@ -1,7 +1,7 @@
 /* The copy modes: where each position of an axis's window comes from. */
 #pragma once
 
-#include "plan.h"
+#include "core/plan.h"
 
 typedef enum {
     RUN_SOURCE, /* source elements from `first`, by `step` */

@@ -1,12 +1,12 @@
 /* The order of work. Each stage of a value mode is a pass over the result, so a large result is
    cut into bands that go through all the stages while they are in the cache. */
-#include "pad.h"
+#include "core/pad.h"
 
-#include "copy_modes.h"
-#include "parallel.h"
-#include "settings.h"
-#include "stages.h"
-#include "value_modes.h"
+#include "core/copy/copy_modes.h"
+#include "core/parallel.h"
+#include "core/settings.h"
+#include "core/values/stages.h"
+#include "core/values/value_modes.h"
 
 enum {
     BAND_BYTES = 256 * 1024,

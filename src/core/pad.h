@@ -1,7 +1,7 @@
 /* The core's entry points. None needs Python. run_pad leaves its Pad as it found it. */
 #pragma once
 
-#include "plan.h"
+#include "core/plan.h"
 
 /* Writes the result, which must not overlap the source unless `keeps_interior` is set. No axis
    whose length is 0 may have a border that is neither constant nor empty, unless the result is

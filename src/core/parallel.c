@@ -1,7 +1,7 @@
-#include "parallel.h"
+#include "core/parallel.h"
 
-#include "platform.h"
-#include "settings.h"
+#include "base/platform.h"
+#include "core/settings.h"
 
 #include <fenv.h>
 

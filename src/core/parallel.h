@@ -1,7 +1,7 @@
 /* Threads are started and joined inside one call, so none is ever lost to a fork. */
 #pragma once
 
-#include "plan.h"
+#include "core/plan.h"
 
 typedef struct {
     Progress *progress;

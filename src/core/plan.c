@@ -1,4 +1,4 @@
-#include "plan.h"
+#include "core/plan.h"
 
 void order_axes(const Pad *pad, int order[MAX_AXES])
 {

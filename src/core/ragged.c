@@ -1,4 +1,4 @@
-#include "pad.h"
+#include "core/pad.h"
 
 void place_item(Pad *pad, const Ragged *ragged, ptrdiff_t item)
 {

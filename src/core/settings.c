@@ -1,6 +1,6 @@
-#include "settings.h"
+#include "core/settings.h"
 
-#include "platform.h"
+#include "base/platform.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Comparing a NaN raises the "invalid" flag, but is no error. These two bracket such work. */
 #pragma once
 
-#include "compiler.h"
+#include "base/compiler.h"
 
 #include <fenv.h>
 

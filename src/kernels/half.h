@@ -1,7 +1,7 @@
 /* IEEE binary16, rounded and flagged as NumPy does it. */
 #pragma once
 
-#include "compiler.h"
+#include "base/compiler.h"
 
 #include <fenv.h>
 #include <math.h>

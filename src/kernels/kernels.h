@@ -1,8 +1,8 @@
 /* The inner loops, as one table of functions for each SIMD tier. No pointer need be aligned. */
 #pragma once
 
-#include "progress.h"
-#include "sizes.h"
+#include "base/progress.h"
+#include "base/sizes.h"
 
 /* ---- Moving bytes ---- */
 
@@ -217,7 +217,7 @@ typedef struct {
     Copy *copy;
     Copy *copy_streaming; /* bypasses the cache; call finish_streaming afterwards */
     void (*finish_streaming)(void);
-    Dilate *dilate;
+    Dilate *shuffle_cells;
     RunProgram *run_program; /* NULL in a tier that cannot shuffle bytes */
     /* Indexed by Precision: */
     const AdjointKernels *adjoint;
@@ -229,7 +229,7 @@ typedef struct {
     Reduce *const *minimum;
     Reduce *const *mean;
     Reduce *const *median;
-    Mirror *const *mirror;
+    Mirror *const *odd;
     const RampKernels *const *ramp; /* then by Precision */
 } Kernels;
 

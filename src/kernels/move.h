@@ -1,7 +1,7 @@
 /* Copies of one stretch of bytes, inlined into loops that have already classed its size. */
 #pragma once
 
-#include "sizes.h"
+#include "base/sizes.h"
 #include "vector.h"
 
 /* `chunk` is a constant power of two, at most 64. */

@@ -9,7 +9,7 @@ const Kernels TIERED(kernels) = {
     .copy = TIERED(copy),
     .copy_streaming = TIERED(copy_streaming),
     .finish_streaming = TIERED(finish_streaming),
-    .dilate = TIERED(dilate),
+    .shuffle_cells = TIERED(dilate),
     .run_program = HAS_SHUFFLE ? TIERED(run_program) : NULL,
     .adjoint = TIERED(adjoint),
     .stencil = TIERED(stencil),
@@ -19,6 +19,6 @@ const Kernels TIERED(kernels) = {
     .minimum = TIERED(minimum),
     .mean = TIERED(mean),
     .median = TIERED(median),
-    .mirror = TIERED(mirror),
+    .odd = TIERED(mirror),
     .ramp = TIERED(ramp),
 };

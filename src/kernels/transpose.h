@@ -1,7 +1,7 @@
 /* Turns contiguous lanes into rows of one vector each, so that vectors can work across them. */
 #pragma once
 
-#include "sizes.h"
+#include "base/sizes.h"
 #include "vector.h"
 
 /* Within each 16 bytes: the first or second halves of a and b, element about. */

@@ -1,7 +1,7 @@
 /* The few operations for which a tier needs intrinsics. The rest is portable vector code. */
 #pragma once
 
-#include "compiler.h"
+#include "base/compiler.h"
 
 #include <string.h>
 

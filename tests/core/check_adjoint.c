@@ -1,6 +1,6 @@
 #include "checks.h"
 
-#include "core/adjoint.h"
+#include "core/adjoint/adjoint.h"
 
 static void compare_gradients(const Trial *trial, const Adjoint *adjoint, const Array *result,
                               const Array *source, const Array *gradient, int part)

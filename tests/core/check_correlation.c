@@ -1,7 +1,7 @@
 /* The numbers are small and whole, so the sums are exact in any order. */
 #include "checks.h"
 
-#include "core/correlate.h"
+#include "core/filter/correlate.h"
 
 static Array draw_weights(Choices *choices, const Pad *pad, Number number, ptrdiff_t most_taps)
 {

@@ -1,7 +1,7 @@
 /* A byte string, read as the decisions that make up a case. Past its end they are all 0. */
 #pragma once
 
-#include "kernels/sizes.h"
+#include "base/sizes.h"
 
 #define COUNT_OF(array) ((ptrdiff_t)(sizeof(array) / sizeof *(array)))
 #define DRAW_FROM(choices, array) ((array)[draw_below(choices, COUNT_OF(array))])

@@ -1,0 +1,193 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sched_getaffinity */
+#include "base/platform.h"
+
+/* Some C libraries would give a thread only 128 KiB. */
+enum { THREAD_STACK_BYTES = 1 << 20 };
+
+#ifdef _WIN32
+#include <process.h>
+#include <windows.h>
+
+static unsigned __stdcall thread_main(void *thread)
+{
+    ((Thread *)thread)->run(thread);
+    return 0;
+}
+
+bool thread_start(Thread *thread)
+{
+    thread->handle = (void *)_beginthreadex(NULL, THREAD_STACK_BYTES, thread_main, thread,
+                                            STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+    return thread->handle != NULL;
+}
+
+void thread_join(Thread *thread)
+{
+    WaitForSingleObject(thread->handle, INFINITE);
+    CloseHandle(thread->handle);
+}
+
+int usable_cpu_count(void)
+{
+    DWORD_PTR process;
+    DWORD_PTR system;
+    if (!GetProcessAffinityMask(GetCurrentProcess(), &process, &system) || process == 0) {
+        return 1;
+    }
+    return __builtin_popcountll(process);
+}
+
+ptrdiff_t cache_bytes(int level)
+{
+    SYSTEM_LOGICAL_PROCESSOR_INFORMATION entries[512];
+    DWORD size = sizeof entries;
+    if (GetLogicalProcessorInformation(entries, &size)) {
+        for (size_t i = 0; i < size / sizeof *entries; i++) {
+            if (entries[i].Relationship == RelationCache && entries[i].Cache.Level == level) {
+                return entries[i].Cache.Size;
+            }
+        }
+    }
+    return 0;
+}
+
+double monotonic_seconds(void)
+{
+    return (double)GetTickCount64() / 1e3;
+}
+
+#else
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+#ifdef __APPLE__
+#include <sys/sysctl.h>
+#endif
+
+static void *thread_main(void *thread)
+{
+    ((Thread *)thread)->run(thread);
+    return NULL;
+}
+
+bool thread_start(Thread *thread)
+{
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0) {
+        return false;
+    }
+    pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
+    const bool started = pthread_create(&thread->handle, &attributes, thread_main, thread) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+void thread_join(Thread *thread)
+{
+    pthread_join(thread->handle, NULL);
+}
+
+int usable_cpu_count(void)
+{
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        return CPU_COUNT(&allowed);
+    }
+#endif
+    const long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 0 ? (int)online : 1;
+}
+
+#ifdef __linux__
+static long read_cache_attribute(int index, const char *name)
+{
+    char text[64];
+    (void)snprintf(text, sizeof text, "/sys/devices/system/cpu/cpu0/cache/index%d/%s", index, name);
+    FILE *file = fopen(text, "re");
+    if (!file) {
+        return 0;
+    }
+    const long number = fgets(text, sizeof text, file) ? strtol(text, NULL, 10) : 0;
+    (void)fclose(file);
+    return number;
+}
+#endif
+
+ptrdiff_t cache_bytes(int level)
+{
+#ifdef __linux__
+    /* sysconf knows no size on Arm, and on AMD adds up caches that no one core can reach. */
+    long listed = 1;
+    for (int index = 0; listed > 0; index++) {
+        listed = read_cache_attribute(index, "level");
+        const long kibibytes = listed == level ? read_cache_attribute(index, "size") : 0;
+        if (kibibytes > 0) {
+            return kibibytes * 1024;
+        }
+    }
+#endif
+    int64_t bytes = 0;
+#if defined(__APPLE__)
+    size_t size = sizeof bytes;
+    sysctlbyname(level == 2 ? "hw.l2cachesize" : "hw.l3cachesize", &bytes, &size, NULL, 0);
+#elif defined(_SC_LEVEL3_CACHE_SIZE)
+    bytes = sysconf(level == 2 ? _SC_LEVEL2_CACHE_SIZE : _SC_LEVEL3_CACHE_SIZE);
+#else
+    (void)level;
+#endif
+    return bytes > 0 ? (ptrdiff_t)bytes : 0;
+}
+
+double monotonic_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+#endif
+
+#ifdef __linux__
+#include <sys/mman.h>
+
+void ask_for_huge_pages(void *memory, ptrdiff_t bytes)
+{
+    enum { PAGE = 4096, FEW_HUGE_PAGES = 4 << 20 };
+    if (bytes >= FEW_HUGE_PAGES) {
+        const size_t lead = -(uintptr_t)memory % PAGE;
+        madvise((char *)memory + lead, (size_t)bytes - lead, MADV_HUGEPAGE);
+    }
+}
+#else
+void ask_for_huge_pages(void *memory, ptrdiff_t bytes)
+{
+    (void)memory, (void)bytes;
+}
+#endif
+
+#ifdef __x86_64__
+#include <cpuid.h>
+
+bool cpu_has_avx2(void)
+{
+    enum { SSE_AND_AVX_STATE = 0x6 };
+    unsigned a;
+    unsigned b;
+    unsigned c;
+    unsigned d;
+    if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE) || !(c & bit_AVX)) {
+        return false;
+    }
+    /* NOLINTNEXTLINE(portability-no-assembler): the intrinsic would need -mxsave */
+    __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+    return (a & SSE_AND_AVX_STATE) == SSE_AND_AVX_STATE &&
+           __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_AVX2);
+}
+#else
+bool cpu_has_avx2(void)
+{
+    return false;
+}
+#endif

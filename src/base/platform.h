@@ -1,0 +1,33 @@
+/* Everything that differs between operating systems and processors. */
+#pragma once
+
+#include "base/compiler.h"
+
+#ifdef _WIN32
+typedef void *ThreadHandle;
+#else
+#include <pthread.h>
+typedef pthread_t ThreadHandle;
+#endif
+
+typedef struct Thread {
+    void (*run)(struct Thread *self);
+    ThreadHandle handle;
+} Thread;
+
+bool thread_start(Thread *thread);
+void thread_join(Thread *thread);
+
+/* The processors that this process may run on. */
+int usable_cpu_count(void);
+
+/* The size of the second- or third-level cache, or 0 if it is not known. */
+ptrdiff_t cache_bytes(int level);
+
+/* Whether both the processor and the operating system support AVX2. */
+bool cpu_has_avx2(void);
+
+/* Large fresh memory is bound by page faults unless it has huge pages. */
+void ask_for_huge_pages(void *memory, ptrdiff_t bytes);
+
+double monotonic_seconds(void);

@@ -1,0 +1,26 @@
+/* How a long call learns that it should stop. Each thread has its own Progress. */
+#pragma once
+
+#include "base/compiler.h"
+
+/* Work is counted in bytes copied or their like. A poll costs a tiny part of this much. */
+enum { WORK_BETWEEN_POLLS = 1 << 19 };
+
+typedef struct Progress {
+    bool (*should_stop)(struct Progress *self); /* NULL if nothing can stop the call */
+    ptrdiff_t work_since_poll;
+    bool stopped;
+    bool starts_no_threads;
+} Progress;
+
+/* Records work done, and says whether to give up on the rest. */
+static inline bool stop_after(Progress *progress, ptrdiff_t work)
+{
+    if (work < WORK_BETWEEN_POLLS - progress->work_since_poll) {
+        progress->work_since_poll += work;
+    } else if (!progress->stopped && progress->should_stop) {
+        progress->work_since_poll = 0;
+        progress->stopped = progress->should_stop(progress);
+    }
+    return progress->stopped;
+}

@@ -1,0 +1,44 @@
+/* A Pad reduced to the fewest axes, in the order of the result's memory. */
+#pragma once
+
+#include "core/axis_map.h"
+
+/* One axis. Each of its positions is a slab that spans all later levels; at the last, a cell. */
+typedef struct {
+    ptrdiff_t extent, spacing;
+    ptrdiff_t src_stride, dst_stride;
+    ptrdiff_t slab_items;
+    bool slab_is_dense;
+    ptrdiff_t chunk; /* how many slabs to finish before starting more */
+    const char *gap_value;
+    AxisMap map;
+} Level;
+
+typedef struct {
+    const char *src;
+    ptrdiff_t itemsize;
+    ptrdiff_t cell; /* bytes that lie together in both arrays, such as a pixel */
+    ptrdiff_t bytes;
+    Level *last;
+    Level levels[MAX_AXES];
+} Levels;
+
+/* The result must not be empty. No level is cut into chunks yet. */
+void arrange_levels(Levels *levels, const Pad *pad);
+
+/* With its source, such a chunk stays in the first-level or the second-level cache. */
+enum { SMALL_CHUNK_BYTES = 12 * 1024, LARGE_CHUNK_BYTES = 64 * 1024 };
+
+/* `skips_data` says that only the borders will be visited. */
+void choose_chunks(Levels *levels, ptrdiff_t bytes, bool skips_data);
+
+static inline ptrdiff_t slab_bytes(const Levels *levels, const Level *level)
+{
+    return level->slab_items * levels->itemsize;
+}
+
+/* Whether all of a level's slabs are one stretch of the result's memory. */
+static inline bool level_is_dense(const Levels *levels, const Level *level)
+{
+    return level->slab_is_dense && level->dst_stride == slab_bytes(levels, level);
+}

@@ -1,0 +1,186 @@
+/* Shifts and rotates a contiguous array in place. */
+#include "core/pad.h"
+
+#include "core/settings.h"
+
+enum { CHUNK_BYTES = 32 * 1024, STRETCH_BYTES = 1 << 22 };
+
+static int shifted_side(const Axis *axis)
+{
+    return axis->first < 0 ? BEFORE : AFTER;
+}
+
+static Mode shifted_mode(const Axis *axis)
+{
+    return axis->sides[shifted_side(axis)].mode;
+}
+
+/* ---- Small independent slabs: set a few aside, and pad them back ---- */
+
+/* The outermost axis, if nothing passes between its slabs and they are small. Else NULL. */
+static Axis *independent_axis(Pad *pad)
+{
+    Axis *outermost = NULL;
+    for (Axis *axis = pad->axes; axis < pad->axes + pad->ndim; axis++) {
+        if (axis->first != 0 && shifted_mode(axis) == MODE_LINEAR_RAMP) {
+            return NULL; /* a ramp looks at its whole face */
+        }
+        if (axis->length > 1 && (!outermost || axis->dst_stride > outermost->dst_stride)) {
+            outermost = axis;
+        }
+    }
+    enum { LARGEST_SLAB = 1024 };
+    return outermost && outermost->first == 0 && outermost->dst_stride <= LARGEST_SLAB ? outermost
+                                                                                       : NULL;
+}
+
+static Status shift_by_chunks(Pad *pad, Axis *axis, Progress *progress)
+{
+    char *chunk = scratch_allocate(CHUNK_BYTES);
+    if (!chunk) {
+        return STATUS_NO_MEMORY;
+    }
+    pad->src = chunk;
+    Status status = STATUS_OK;
+    for (ptrdiff_t left = axis->length; left > 0 && status == STATUS_OK; left -= axis->length) {
+        axis->length = axis->extent = smaller(left, CHUNK_BYTES / axis->dst_stride);
+        memcpy(chunk, pad->dst, (size_t)(axis->length * axis->dst_stride));
+        status = run_pad(pad, progress);
+        pad->dst += axis->length * axis->dst_stride;
+    }
+    scratch_release(chunk);
+    return status;
+}
+
+/* ---- Otherwise: set the borders aside, slide the data, and put the borders in ---- */
+
+static void rotate_the_short_way(Axis *axis)
+{
+    const ptrdiff_t n = axis->length;
+    const ptrdiff_t first = (axis->first % n + n) % n;
+    axis->first = first > n / 2 ? first - n : first;
+    axis->sides[BEFORE].mode = axis->sides[AFTER].mode = MODE_WRAP;
+}
+
+/* The border of one axis, less what the borders of earlier axes cover. */
+static void select_border(Pad *border, const Pad *pad, int index)
+{
+    pad_assign(border, pad);
+    for (int i = 0; i < index; i++) {
+        narrow_window(border, i, kept_span(&pad->axes[i]));
+    }
+    narrow_window(border, index, border_span(&pad->axes[index], shifted_side(&pad->axes[index])));
+}
+
+static bool is_saved(const Pad *pad, int index)
+{
+    const Mode mode = shifted_mode(&pad->axes[index]);
+    return computes_any(pad, pad->ndim) || (mode != MODE_CONSTANT && mode != MODE_EMPTY);
+}
+
+/* The same border as it is saved: only one position of it, if all are alike. */
+static ptrdiff_t select_saved_border(Pad *border, const Pad *pad, int index)
+{
+    select_border(border, pad, index);
+    Axis *axis = &border->axes[index];
+    const Mode mode = shifted_mode(&pad->axes[index]);
+    if (mode == MODE_CONSTANT || mode == MODE_EDGE || is_statistic(mode)) {
+        axis->extent = smaller(axis->extent, 1);
+    }
+    return is_saved(pad, index) ? lay_out_densely(border) : 0;
+}
+
+static Status slide_data(const Pad *pad, Progress *progress)
+{
+    ptrdiff_t offset = 0;
+    for (int i = 0; i < pad->ndim; i++) {
+        if (span_length(kept_span(&pad->axes[i])) == 0) {
+            return STATUS_OK;
+        }
+        offset += pad->axes[i].first * pad->axes[i].src_stride;
+    }
+    const ptrdiff_t bytes = offset == 0 ? 0 : result_bytes(pad) - magnitude(offset);
+    for (ptrdiff_t done = 0; done < bytes; done += STRETCH_BYTES) {
+        const ptrdiff_t size = smaller(STRETCH_BYTES, bytes - done);
+        char *to = pad->dst + (offset > 0 ? done : bytes - offset - done - size);
+        memmove(to, to + offset, (size_t)size);
+        if (stop_after(progress, size)) {
+            return STATUS_STOPPED;
+        }
+    }
+    return STATUS_OK;
+}
+
+static Status shift_with_scratch(const Pad *pad, char *scratch, Progress *progress)
+{
+    Pad saved;
+    Pad border;
+    char *next = scratch;
+    for (int i = 0; i < pad->ndim; i++) {
+        const ptrdiff_t bytes = select_saved_border(&saved, pad, i);
+        saved.dst = next;
+        next += bytes;
+        TRY(bytes > 0 ? run_pad(&saved, progress) : STATUS_OK);
+    }
+    TRY(slide_data(pad, progress));
+    next = scratch;
+    for (int i = 0; i < pad->ndim; i++) {
+        select_border(&border, pad, i);
+        if (is_saved(pad, i)) {
+            const ptrdiff_t bytes = select_saved_border(&saved, pad, i);
+            saved.dst = next;
+            next += bytes;
+            read_result_of(&border, &saved);
+            if (saved.axes[i].extent == 1) {
+                border.axes[i].src_stride = 0;
+            }
+        }
+        TRY(run_pad(&border, progress));
+    }
+    return STATUS_OK;
+}
+
+bool is_shift(const Pad *pad)
+{
+    if (pad->src != pad->dst || result_bytes(pad) < SMALLEST_SHIFT) {
+        return false;
+    }
+    bool is_c_order = true;
+    ptrdiff_t stride = pad->itemsize;
+    for (int i = pad->ndim - 1; i >= 0; i--) {
+        const Axis *axis = &pad->axes[i];
+        if (axis->extent != axis->length || axis->spacing > 1 ||
+            (axis->length > 1 && axis->src_stride != axis->dst_stride)) {
+            return false;
+        }
+        is_c_order &= axis->length == 1 || axis->src_stride == stride;
+        stride *= axis->length;
+    }
+    return is_c_order || source_is_fortran(pad);
+}
+
+Status run_shift(Pad *pad, Progress *progress)
+{
+    pad->is_reused = false; /* the lines were just read, so streaming would gain nothing */
+    Axis *independent = independent_axis(pad);
+    if (independent) {
+        return shift_by_chunks(pad, independent, progress);
+    }
+    for (int i = 0; i < pad->ndim && !computes_any(pad, pad->ndim); i++) {
+        if (shifted_mode(&pad->axes[i]) == MODE_WRAP) {
+            rotate_the_short_way(&pad->axes[i]);
+        }
+    }
+    ptrdiff_t bytes = 0;
+    for (int i = 0; i < pad->ndim; i++) {
+        Pad saved;
+        bytes += select_saved_border(&saved, pad, i);
+    }
+    char *scratch = scratch_allocate(bytes);
+    if (!scratch) {
+        return STATUS_NO_MEMORY;
+    }
+    const Status status = shift_with_scratch(pad, scratch, progress);
+    scratch_release(scratch);
+    return status;
+}

@@ -1,0 +1,321 @@
+#include "core/values/stages.h"
+
+#include "core/copy/copy_modes.h"
+#include "core/settings.h"
+#include "core/values/value_modes.h"
+
+/* A larger intermediate is not built for the parts that can be read from the source. */
+enum { SMALL_INTERMEDIATE = 64 * 1024 };
+
+typedef enum { SLOPES_UNKNOWN, SLOPES_NONZERO, SLOPES_HAVE_ZERO } Slopes;
+
+static Span padded_span(const Axis *axis)
+{
+    return (Span){-axis->sides[BEFORE].width, axis->length + axis->sides[AFTER].width};
+}
+
+/* NumPy sums pairwise along an axis that varies fastest in the array as padded so far. */
+static uint64_t find_pairwise_axes(const Pad *pad)
+{
+    const bool is_fortran = source_is_fortran(pad);
+    uint64_t axes = 0;
+    for (int i = 0; i < pad->ndim; i++) {
+        const int index = is_fortran ? i : pad->ndim - 1 - i;
+        const Axis *axis = &pad->axes[index];
+        axes |= UINT64_C(1) << index;
+        if ((is_fortran ? span_length(padded_span(axis)) : axis->length) > 1) {
+            break;
+        }
+    }
+    return axes;
+}
+
+void start_whole(Whole *whole, const Pad *pad, Progress *progress)
+{
+    whole->progress = progress;
+    whole->pairwise_axes = find_pairwise_axes(pad);
+    memset(whole->slopes, SLOPES_UNKNOWN, sizeof whole->slopes);
+}
+
+/* How many elements, counted in from its own end of the data, a side's border depends on. */
+static ptrdiff_t depth_read(const Axis *axis, int side)
+{
+    const Mode mode = axis->sides[side].mode;
+    if (!reaches(axis, side) || mode == MODE_CONSTANT || mode == MODE_EMPTY) {
+        return 0;
+    }
+    if (mode == MODE_EDGE || mode == MODE_LINEAR_RAMP) {
+        return 1;
+    }
+    if (is_statistic(mode)) {
+        return larger(1, span_length(statistic_span(axis, side)));
+    }
+    const ptrdiff_t farthest =
+        side == BEFORE ? -axis->first : axis->first + axis->extent - axis->length;
+    return mode == MODE_WRAP ? axis->length : smaller(farthest, axis->length - 1) + 1;
+}
+
+/* The part of the data that the window shows or depends on. */
+static Span needed_span(const Axis *axis)
+{
+    const ptrdiff_t n = axis->length;
+    Span span = {clamp(axis->first, 0, n), clamp(axis->first + axis->extent, 0, n)};
+    span.stop = larger(span.stop, depth_read(axis, BEFORE));
+    span.start = smaller(span.start, n - depth_read(axis, AFTER));
+    return span;
+}
+
+bool shows_what_it_needs(const Axis *axis)
+{
+    return span_length(needed_span(axis)) <= span_length(kept_span(axis));
+}
+
+/* ---- Intermediate arrays ---- */
+
+static Pad *clone(const Pad *pad)
+{
+    Pad *copy = scratch_allocate(sizeof(Pad));
+    if (copy) {
+        pad_assign(copy, pad);
+        copy->dst = NULL;
+    }
+    return copy;
+}
+
+/* Writes the window of a clone into new memory, with the first `count` axes padded. */
+static Status materialise(Whole *whole, Pad *copy, int count)
+{
+    copy->dst = scratch_allocate(lay_out_densely(copy));
+    return copy->dst ? pad_axes(whole, copy, count) : STATUS_NO_MEMORY;
+}
+
+static void discard(Pad *copy)
+{
+    scratch_release(copy->dst);
+    scratch_release(copy);
+}
+
+/* ---- One axis ---- */
+
+/* Makes `stage` pad one axis of `pad`. The part of the data in `span` is the result of `from`;
+   or, if that is NULL, in the source. What lies outside the span cannot matter, and is dropped. */
+static void make_stage(Pad *stage, const Pad *pad, int index, Span span, const Pad *from)
+{
+    pad_assign(stage, pad);
+    Axis *axis = &stage->axes[index];
+    if (from) {
+        read_result_of(stage, from);
+    }
+    stage->src += (span.start - (from ? from->axes[index].first : 0)) * axis->src_stride;
+    axis->length = span_length(span);
+    axis->first = pad->axes[index].first - span.start;
+}
+
+/* Swaps the elements of a stage's source, which is an intermediate, that its value modes read. */
+static NEVER_INLINE Status swap_source(const Pad *stage, int index, Progress *progress)
+{
+    const Axis *axis = &stage->axes[index];
+    const ptrdiff_t front = computes_side(axis, BEFORE) ? depth_read(axis, BEFORE) : 0;
+    const ptrdiff_t back = computes_side(axis, AFTER) ? depth_read(axis, AFTER) : 0;
+    Pad source;
+    pad_assign(&source, stage);
+    source.dst = (char *)stage->src;
+    source.axes[index].first = 0;
+    for (int i = 0; i < source.ndim; i++) {
+        source.axes[i].dst_stride = source.axes[i].src_stride;
+    }
+    TRY(swap_bytes(&source, index, (Span){0, front}, progress));
+    return swap_bytes(&source, index, (Span){larger(front, axis->length - back), axis->length},
+                      progress);
+}
+
+static Span whole_face_span(const Pad *pad, int other, int index)
+{
+    return other < index ? padded_span(&pad->axes[other]) : (Span){0, pad->axes[other].length};
+}
+
+static bool shows_whole_face(const Pad *pad, int index)
+{
+    for (int i = 0; i < pad->ndim; i++) {
+        if (i != index && pad->axes[i].extent != span_length(whole_face_span(pad, i, index))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static NEVER_INLINE Status search_whole_face(Whole *whole, const Pad *pad, int index, int side,
+                                             bool *is_found)
+{
+    Pad *face = clone(pad);
+    if (!face) {
+        return STATUS_NO_MEMORY;
+    }
+    for (int i = 0; i < pad->ndim; i++) {
+        set_window(&face->axes[i], whole_face_span(pad, i, index));
+    }
+    const ptrdiff_t edge = side == BEFORE ? 0 : pad->axes[index].length - 1;
+    set_window(&face->axes[index], (Span){edge, edge + 1});
+    Status status = materialise(whole, face, index);
+    read_result_of(face, face);
+    if (status == STATUS_OK && pad->is_swapped) {
+        status = swap_bytes(face, index, (Span){0, 1}, whole->progress);
+    }
+    if (status == STATUS_OK) {
+        status = find_flat_lane(face, index, side, is_found, whole->progress);
+    }
+    discard(face);
+    return status;
+}
+
+/* A cut hides a part of the face from the stage, but not from NumPy. */
+static Status classify_slopes(Whole *whole, const Pad *pad, const Pad *stage, int index, int side)
+{
+    const Side *ramp = &pad->axes[index].sides[side];
+    /* At width 1 both of NumPy's formulas are the same in real numbers. */
+    if (whole->slopes[index][side] != SLOPES_UNKNOWN ||
+        (ramp->width == 1 && pad->number < NUMBER_COMPLEX64)) {
+        return STATUS_OK;
+    }
+    bool is_found = false;
+    TRY(find_flat_lane(stage, index, side, &is_found, whole->progress));
+    if (!is_found && !shows_whole_face(pad, index)) {
+        TRY(search_whole_face(whole, pad, index, side, &is_found));
+    }
+    whole->slopes[index][side] = is_found ? SLOPES_HAVE_ZERO : SLOPES_NONZERO;
+    return STATUS_OK;
+}
+
+static Status compute_borders(Whole *whole, const Pad *pad, const Pad *stage, int index)
+{
+    const Axis *axis = &stage->axes[index];
+    bool has_flat_lane[2] = {false, false};
+    for (int side = BEFORE; side <= AFTER; side++) {
+        if (has_ramp(axis, side)) {
+            TRY(classify_slopes(whole, pad, stage, index, side));
+            has_flat_lane[side] = whole->slopes[index][side] != SLOPES_NONZERO;
+        }
+    }
+    const SumOrder pairwise = pad->is_swapped ? SUM_PAIRWISE_BUFFERED : SUM_PAIRWISE;
+    const SumOrder order = whole->pairwise_axes >> index & 1 ? pairwise : SUM_SEQUENTIAL;
+    TRY(write_statistics(stage, index, order, whole->progress));
+    TRY(write_odd_reflections(stage, index, whole->progress));
+    return write_ramps(stage, index, has_flat_lane, whole->progress);
+}
+
+static bool copies_side(const Axis *axis, int side)
+{
+    return reaches(axis, side) && !is_value_mode(axis->sides[side].mode);
+}
+
+static NEVER_INLINE Status run_stage(Whole *whole, const Pad *pad, int index, Span span,
+                                     const Pad *from, bool has_data)
+{
+    Pad stage;
+    make_stage(&stage, pad, index, span, from);
+    stage.keeps_interior = has_data;
+    const Axis *axis = &stage.axes[index];
+    if (!has_data || copies_side(axis, BEFORE) || copies_side(axis, AFTER)) {
+        TRY(run_copy_modes(&stage, whole->progress));
+    }
+    if (!pad->is_swapped) {
+        return compute_borders(whole, pad, &stage, index);
+    }
+    TRY(swap_source(&stage, index, whole->progress));
+    TRY(compute_borders(whole, pad, &stage, index));
+    for (int side = BEFORE; side <= AFTER; side++) {
+        if (computes_side(axis, side)) {
+            TRY(swap_bytes(&stage, index, border_span(axis, side), whole->progress));
+        }
+    }
+    return swap_source(&stage, index, whole->progress);
+}
+
+/* ---- The axes in order ---- */
+
+/* Pads the first `count` axes within a part of one axis's window. */
+static Status pad_part(Whole *whole, Pad *pad, int count, int index, Span part)
+{
+    if (span_length(part) == 0) {
+        return STATUS_OK;
+    }
+    Axis *axis = &pad->axes[index];
+    const Span window = window_of(axis);
+    char *const dst = pad->dst;
+    narrow_window(pad, index, part);
+    const Status status = pad_axes(whole, pad, count);
+    set_window(axis, window);
+    pad->dst = dst;
+    return status;
+}
+
+static int first_bordered_axis(const Pad *pad)
+{
+    int index = 0;
+    while (!has_border(&pad->axes[index])) {
+        index++;
+    }
+    return index;
+}
+
+/* An axis before `index` whose window has both data and border, or -1. */
+static int divisible_axis(const Pad *pad, int index)
+{
+    for (int i = 0; i < index; i++) {
+        if (has_border(&pad->axes[i]) && span_length(kept_span(&pad->axes[i])) > 0) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+/* Pads the last of `count` axes when its borders depend on data that the result lacks. */
+static Status pad_from_elsewhere(Whole *whole, Pad *pad, int count, Span needed)
+{
+    const int index = count - 1;
+    if (first_bordered_axis(pad) == index && !pad->is_swapped) {
+        return run_stage(whole, pad, index, needed, NULL, false);
+    }
+    const int divisible = divisible_axis(pad, index);
+    const ptrdiff_t bytes =
+        saturating_product(result_bytes(pad) / pad->axes[index].extent, span_length(needed));
+    if (divisible >= 0 && bytes > SMALL_INTERMEDIATE && !pad->is_swapped) {
+        const Axis *axis = &pad->axes[divisible];
+        TRY(pad_part(whole, pad, count, divisible, border_span(axis, BEFORE)));
+        TRY(pad_part(whole, pad, count, divisible, kept_span(axis)));
+        return pad_part(whole, pad, count, divisible, border_span(axis, AFTER));
+    }
+    Pad *intermediate = clone(pad);
+    if (!intermediate) {
+        return STATUS_NO_MEMORY;
+    }
+    set_window(&intermediate->axes[index], needed);
+    Status status = materialise(whole, intermediate, index);
+    if (status == STATUS_OK) {
+        status = run_stage(whole, pad, index, needed, intermediate, false);
+    }
+    discard(intermediate);
+    return status;
+}
+
+Status add_borders(Whole *whole, const Pad *pad, int index)
+{
+    return run_stage(whole, pad, index, kept_span(&pad->axes[index]), pad, true);
+}
+
+Status pad_axes(Whole *whole, Pad *pad, int count)
+{
+    if (!computes_any(pad, count)) {
+        return run_copy_modes(pad, whole->progress);
+    }
+    while (!has_border(&pad->axes[count - 1])) {
+        count--;
+    }
+    const int index = count - 1;
+    const Axis *axis = &pad->axes[index];
+    if (!shows_what_it_needs(axis)) {
+        return pad_from_elsewhere(whole, pad, count, needed_span(axis));
+    }
+    TRY(pad_part(whole, pad, index, index, kept_span(axis)));
+    return add_borders(whole, pad, index);
+}

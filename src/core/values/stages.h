@@ -1,0 +1,23 @@
+/* Copy modes take one pass over all axes together. A value mode needs the earlier axes finished,
+   so from the first one on, the axes are padded one stage at a time. */
+#pragma once
+
+#include "core/plan.h"
+
+/* What is true of the whole padded array, whichever window of it is being written. */
+typedef struct {
+    Progress *progress;
+    uint64_t pairwise_axes;
+    uint8_t slopes[MAX_AXES][2];
+} Whole;
+
+void start_whole(Whole *whole, const Pad *pad, Progress *progress);
+
+/* Writes the window. Only the first `count` axes may have a border in it. */
+Status pad_axes(Whole *whole, Pad *pad, int count);
+
+/* Whether the window shows all the data that its borders on this axis depend on. */
+bool shows_what_it_needs(const Axis *axis);
+
+/* The last stage of pad_axes for such an axis: writes its borders from the rest of the result. */
+Status add_borders(Whole *whole, const Pad *pad, int index);

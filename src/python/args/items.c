@@ -1,0 +1,187 @@
+#include "python/args/items.h"
+
+#include "python/runtime/arrays.h"
+#include "python/args/call.h"
+#include "python/args/plain.h"
+
+static bool is_interrupted_at(Py_ssize_t index)
+{
+    enum { ITEMS_BETWEEN_POLLS = 64 };
+    return (index + 1) % ITEMS_BETWEEN_POLLS == 0 && PyErr_CheckSignals() < 0;
+}
+
+/* As list(iterable), but Ctrl-C ends an endless one. */
+static PyObject *list_of(PyObject *iterable)
+{
+    if (PyList_CheckExact(iterable) || PyTuple_CheckExact(iterable)) {
+        return PySequence_List(iterable);
+    }
+    PyObject *iterator = PyObject_GetIter(iterable);
+    PyObject *list = iterator ? PyList_New(0) : NULL;
+    while (list) {
+        PyObject *item = is_interrupted_at(PyList_GET_SIZE(list)) ? NULL : PyIter_Next(iterator);
+        const bool is_added = item && PyList_Append(list, item) == 0;
+        Py_XDECREF(item);
+        if (!is_added) {
+            break;
+        }
+    }
+    Py_XDECREF(iterator);
+    if (PyErr_Occurred()) {
+        Py_CLEAR(list);
+    }
+    return list;
+}
+
+/* Fills `array` from plain numbers, if NumPy would have chosen or accepted its dtype for them. */
+static bool fill_from_plain_numbers(PyArrayObject *array, PyObject *sequence, bool is_dtype_given)
+{
+    const Number number = number_of(PyArray_DESCR(array));
+    const ptrdiff_t itemsize = PyArray_ITEMSIZE(array);
+    if (Py_SIZE(sequence) != PyArray_DIM(array, 0)) {
+        return false;
+    }
+    PyObject **numbers = PySequence_Fast_ITEMS(sequence);
+    char *element = PyArray_BYTES(array);
+    for (Py_ssize_t i = 0; i < Py_SIZE(sequence); i++, element += itemsize) {
+        if (!is_dtype_given && number == NUMBER_INT64) {
+            ptrdiff_t value;
+            if (!read_plain_integer(numbers[i], &value)) {
+                return false;
+            }
+            memcpy(element, &(int64_t){value}, sizeof(int64_t));
+        } else if (!store_plain_number(element, number, numbers[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Returns NULL without an exception if the object is not a flat sequence of plain numbers. */
+static PyArrayObject *from_plain_numbers(PyObject *object, PyArray_Descr *dtype)
+{
+    if (!is_plain_sequence(object) || Py_SIZE(object) == 0) {
+        return NULL;
+    }
+    PyObject *first = PySequence_Fast_GET_ITEM(object, 0);
+    if ((!PyLong_CheckExact(first) && !PyFloat_CheckExact(first)) ||
+        (dtype && (number_of(dtype) > NUMBER_FLOAT64 || !PyArray_ISNBO(dtype->byteorder)))) {
+        return NULL;
+    }
+    PyArray_Descr *chosen =
+        dtype ? (PyArray_Descr *)Py_NewRef(dtype)
+              : PyArray_DescrFromType(PyLong_CheckExact(first) ? NPY_INTP : NPY_DOUBLE);
+    PyArrayObject *array = new_array(chosen, 1, (npy_intp[]){Py_SIZE(object)}, false);
+    Py_DECREF(chosen);
+    if (array && !fill_from_plain_numbers(array, object, dtype != NULL)) {
+        Py_CLEAR(array);
+    }
+    return array;
+}
+
+static PyArrayObject *convert(PyObject *object, PyArray_Descr *dtype)
+{
+    /* A subclass stays one: a view would dangle if converting a later item resized the original. */
+    PyArrayObject *given = (PyArrayObject *)object;
+    if (PyArray_Check(object) && PyArray_ITEMSIZE(given) > 0 &&
+        (!dtype || has_dtype(given, dtype))) {
+        return (PyArrayObject *)Py_NewRef(object);
+    }
+    PyArrayObject *array = from_plain_numbers(object, dtype);
+    if (array || PyErr_Occurred()) {
+        return array;
+    }
+    return dtype ? convert_to_array(object, dtype, NPY_ARRAY_FORCECAST) : as_array(object);
+}
+
+/* Converts every item. If `voters` is not NULL, lists the dtypes that have a say in the batch's. */
+static int convert_all(Items *items, PyArray_Descr *dtype, PyObject *voters)
+{
+    PyArray_Descr *latest = NULL;
+    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(items->list); i++) {
+        PyObject *object = PyList_GET_ITEM(items->list, i);
+        const bool is_list = PyList_Check(object) || PyTuple_Check(object);
+        PyArrayObject *array = is_interrupted_at(i) ? NULL : convert(object, dtype);
+        if (!array) {
+            return name_error("item %zd of arrays", i);
+        }
+        PyList_SetItem(items->list, i, (PyObject *)array);
+        if (voters && PyArray_DESCR(array) != latest && !(is_list && PyArray_SIZE(array) == 0)) {
+            latest = PyArray_DESCR(array);
+            if (PyList_Append(voters, (PyObject *)latest) < 0) {
+                return -1;
+            }
+        }
+    }
+    return 0;
+}
+
+/* A given dtype may still lack a size or a unit, which the items then settle. */
+static PyArray_Descr *choose_dtype(const Items *items, PyArray_Descr *given, PyObject *voters)
+{
+    if (given && number_of(given) != NOT_A_NUMBER) {
+        return (PyArray_Descr *)Py_NewRef(given);
+    }
+    if (PyList_GET_SIZE(voters) == 0) {
+        return (PyArray_Descr *)Py_NewRef(PyArray_DESCR(item_at(items, 0)));
+    }
+    PyArray_Descr **dtypes = (PyArray_Descr **)PySequence_Fast_ITEMS(voters);
+    if (given && PyArray_EquivTypes(given, dtypes[0])) {
+        return (PyArray_Descr *)Py_NewRef(given);
+    }
+    return PyArray_ResultType(0, NULL, PyList_GET_SIZE(voters), dtypes);
+}
+
+static bool all_have_dtype(const Items *items)
+{
+    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(items->list); i++) {
+        if (!has_dtype(item_at(items, i), items->dtype)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static int unify(Items *items, PyArray_Descr *given)
+{
+    PyObject *voters = PyList_New(0);
+    if (voters && convert_all(items, given, voters) == 0) {
+        items->dtype = choose_dtype(items, given, voters);
+        if (!items->dtype) {
+            name_error("arrays");
+        }
+    }
+    Py_XDECREF(voters);
+    if (!items->dtype) {
+        return -1;
+    }
+    return all_have_dtype(items) ? 0 : convert_all(items, items->dtype, NULL);
+}
+
+int read_items(Items *items, PyObject *iterable, PyObject *dtype)
+{
+    *items = (Items){list_of(iterable), NULL, 0};
+    if (!items->list) {
+        return name_error("arrays");
+    }
+    if (PyList_GET_SIZE(items->list) == 0) {
+        PyErr_SetString(PyExc_ValueError, "arrays must have at least one item, got none");
+        return -1;
+    }
+    PyArray_Descr *given = NULL;
+    if (dtype && !PyArray_DescrConverter(dtype, &given)) {
+        return name_error("dtype");
+    }
+    const int status = unify(items, given);
+    Py_XDECREF(given);
+    if (status == 0) {
+        items->ndim = PyArray_NDIM(item_at(items, 0));
+    }
+    return status;
+}
+
+void release_items(Items *items)
+{
+    Py_XDECREF(items->list);
+    Py_XDECREF(items->dtype);
+}

@@ -1,0 +1,19 @@
+/* The items of a ragged batch, as arrays of one dtype with the same number of axes. */
+#pragma once
+
+#include "python/module.h"
+
+typedef struct {
+    PyObject *list; /* of ndarrays or their subclasses; no other code can reach it */
+    PyArray_Descr *dtype;
+    int ndim;
+} Items;
+
+/* `dtype` is NULL to promote the items' own. Call release_items whatever the outcome. */
+int read_items(Items *items, PyObject *iterable, PyObject *dtype);
+void release_items(Items *items);
+
+static inline PyArrayObject *item_at(const Items *items, ptrdiff_t index)
+{
+    return (PyArrayObject *)PyList_GET_ITEM(items->list, index);
+}

@@ -1,0 +1,170 @@
+/* Threads, SIMD tiers, the environment variables, and the hooks that tests use. */
+#include "python/args/call.h"
+
+#include "base/platform.h"
+#include "core/settings.h"
+
+static PyObject *set_num_threads(PyObject *module, PyObject *const *args, Py_ssize_t nargs,
+                                 PyObject *kwnames)
+{
+    static const Signature signature = {"set_num_threads", 1, 1, 1, false, {NAME_n}};
+    Call call;
+    ptrdiff_t count;
+    if (parse_call(&call, &signature, module, args, nargs, kwnames) < 0 ||
+        read_integer(call.values[0], "n", &count) < 0) {
+        return NULL;
+    }
+    if (count < 1 || count > INT_MAX) {
+        return PyErr_Format(PyExc_ValueError,
+                            "n, the number of threads, must be from 1 to %d, got %zd", INT_MAX,
+                            (Py_ssize_t)count);
+    }
+    settings.threads = (int)count;
+    Py_RETURN_NONE;
+}
+
+static PyObject *get_num_threads(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))
+{
+    return PyLong_FromLong(settings.threads);
+}
+
+static PyObject *tier_names(bool only_supported)
+{
+    Tier tiers[MAX_TIERS];
+    const int count = built_tiers(tiers);
+    PyObject *names = PyList_New(0);
+    for (int i = 0; names && i < count; i++) {
+        if (only_supported && !tiers[i].is_supported) {
+            continue;
+        }
+        PyObject *name = PyUnicode_FromString(tiers[i].kernels->tier);
+        if (!name || PyList_Append(names, name) < 0) {
+            Py_CLEAR(names);
+        }
+        Py_XDECREF(name);
+    }
+    return names;
+}
+
+static PyObject *get_config(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))
+{
+    PyObject *built = tier_names(false);
+    PyObject *supported = built ? tier_names(true) : NULL;
+    PyObject *config =
+        supported ? Py_BuildValue("{ss ss s{sO sO ss} s{sn sn} si}", "version", PADEXT_VERSION,
+                                  "compiler", COMPILER_NAME, "simd", "built", built, "supported",
+                                  supported, "in_use", active_kernels()->tier, "cache", "l2",
+                                  (Py_ssize_t)cache_bytes(2), "l3", (Py_ssize_t)cache_bytes(3),
+                                  "threads", (int)settings.threads)
+                  : NULL;
+    Py_XDECREF(built);
+    Py_XDECREF(supported);
+    return config;
+}
+
+/* ---- For tests ---- */
+
+static PyObject *generic_calls(PyObject *module, PyObject *Py_UNUSED(nothing))
+{
+    return PyLong_FromSsize_t(((State *)PyModule_GetState(module))->generic_calls);
+}
+
+static PyObject *set_tier(PyObject *Py_UNUSED(module), PyObject *name)
+{
+    const char *previous = active_kernels()->tier;
+    const char *text = PyUnicode_AsUTF8(name);
+    if (text && !cap_tier(text)) {
+        return PyErr_Format(PyExc_ValueError, "no SIMD tier is named %R", name);
+    }
+    return text ? PyUnicode_FromString(previous) : NULL;
+}
+
+static PyObject *set_thresholds(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    Py_ssize_t stream_bytes;
+    Py_ssize_t thread_work;
+    if (!PyArg_ParseTuple(args, "nn", &stream_bytes, &thread_work)) {
+        return NULL;
+    }
+    const Py_ssize_t old_stream_bytes = atomic_exchange(&settings.stream_bytes, stream_bytes);
+    const Py_ssize_t old_thread_work = atomic_exchange(&settings.thread_work, thread_work);
+    return Py_BuildValue("nn", old_stream_bytes, old_thread_work);
+}
+
+static PyObject *fail_after(PyObject *Py_UNUSED(module), PyObject *count)
+{
+    ptrdiff_t successes;
+    return read_integer(count, "count", &successes) < 0
+               ? NULL
+               : PyLong_FromSsize_t(atomic_exchange(&settings.until_failure, successes));
+}
+
+static PyMethodDef functions[] = {
+    {"set_num_threads", (PyCFunction)(void (*)(void))set_num_threads, METH_FASTCALL | METH_KEYWORDS,
+     "set_num_threads($module, /, n)\n--\n\nSet the most threads that one call may use. Results do "
+     "not depend on it."},
+    {"get_num_threads", get_num_threads, METH_NOARGS,
+     "get_num_threads($module, /)\n--\n\nReturn the most threads that one call may use."},
+    {"_get_config", get_config, METH_NOARGS,
+     "_get_config($module, /)\n--\n\nWhat show_config reports."},
+    {"_generic_calls", generic_calls, METH_NOARGS,
+     "_generic_calls($module, /)\n--\n\nHow many calls have taken the generic path."},
+    {"_set_tier", set_tier, METH_O,
+     "_set_tier($module, name, /)\n--\n\nCap the SIMD tier, and return the one that was in use."},
+    {"_set_thresholds", set_thresholds, METH_VARARGS,
+     "_set_thresholds($module, stream_bytes, thread_work, /)\n--\n\nSet the sizes from which "
+     "stores stream and threads start. Return the old ones."},
+    {"_fail_after", fail_after, METH_O,
+     "_fail_after($module, count, /)\n--\n\nLet `count` scratch allocations or thread starts "
+     "succeed, and fail the next; -1 fails none.\nReturn what was left of the last count."},
+    {NULL, NULL, 0, NULL},
+};
+
+/* ---- The environment ---- */
+
+/* Returns the count, 0 if there is none to be had, or -1. OpenMP allows a list, outermost first. */
+static int threads_from(const char *variable, bool allows_list)
+{
+    const char *text = getenv(variable);
+    if (!text || !*text) {
+        return 0;
+    }
+    char *end;
+    const long long count = strtoll(text, &end, 10);
+    end += strspn(end, " \t");
+    if (count >= 1 && count <= INT_MAX && (*end == '\0' || (allows_list && *end == ','))) {
+        return (int)count;
+    }
+    return PyErr_WarnFormat(PyExc_RuntimeWarning, 1,
+                            "padext ignores %s='%s': it must be a positive integer", variable,
+                            text);
+}
+
+static int apply_environment(void)
+{
+    int threads = threads_from("PADEXT_NUM_THREADS", false);
+    if (threads == 0) {
+        threads = threads_from("OMP_NUM_THREADS", true);
+    }
+    if (threads < 0) {
+        return -1;
+    }
+    if (threads > 0) {
+        settings.threads = threads;
+    }
+    const char *tier = getenv("PADEXT_SIMD");
+    if (tier && *tier && !cap_tier(tier)) {
+        return PyErr_WarnFormat(
+            PyExc_RuntimeWarning, 1,
+            "padext ignores PADEXT_SIMD='%s': it must be baseline, avx2, avx512 or neon", tier);
+    }
+    return 0;
+}
+
+int add_settings(PyObject *module)
+{
+    settings_detect();
+    settings.allocate = PyMem_RawMalloc; /* which tracemalloc sees */
+    settings.release = PyMem_RawFree;
+    return apply_environment() < 0 ? -1 : PyModule_AddFunctions(module, functions);
+}

@@ -1,0 +1,89 @@
+#include "python/runtime/execution.h"
+
+#include "base/platform.h"
+
+#include <fenv.h>
+#include <numpy/ufuncobject.h>
+
+/* With less work, taking the GIL back from another thread could cost more than the call. */
+enum { WORK_TO_RELEASE_GIL = 256 * 1024 };
+
+enum { REPORTED_FLAGS = FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW | FE_INVALID };
+
+static const double SECONDS_BETWEEN_SIGNAL_CHECKS = 0.1;
+
+int import_ufunc_api(void)
+{
+    return PyUFunc_ImportUFuncAPI();
+}
+
+static bool is_interrupted(Progress *progress)
+{
+    Execution *execution = (Execution *)progress;
+    const double now = monotonic_seconds();
+    if (now < execution->next_signal_check) {
+        return false;
+    }
+    execution->next_signal_check = now + SECONDS_BETWEEN_SIGNAL_CHECKS;
+    fexcept_t flags; /* a signal handler may do arithmetic of its own */
+    fegetexceptflag(&flags, FE_ALL_EXCEPT);
+    if (execution->thread) {
+        PyEval_RestoreThread(execution->thread);
+    }
+    const bool has_raised = PyErr_CheckSignals() < 0;
+    if (execution->thread) {
+        execution->thread = PyEval_SaveThread();
+    }
+    fesetexceptflag(&flags, FE_ALL_EXCEPT);
+    return has_raised;
+}
+
+/* Testing is far quicker than clearing. */
+static int take_flags(void)
+{
+    const int raised = fetestexcept(REPORTED_FLAGS);
+    if (raised) {
+        feclearexcept(REPORTED_FLAGS);
+    }
+    return raised;
+}
+
+void begin_execution(Execution *execution, ptrdiff_t work, bool computes)
+{
+    *execution = (Execution){.progress.should_stop = is_interrupted, .computes = computes};
+    if (work >= WORK_TO_RELEASE_GIL) {
+        /* Only the main thread, which is the oldest, handles signals. A daemon thread that asked
+           for the GIL as Python exits would be ended there, while its helpers still use its stack.
+         */
+        if (PyThreadState_Next(PyThreadState_Get())) {
+            execution->progress.should_stop = NULL;
+        }
+        execution->next_signal_check = monotonic_seconds() + SECONDS_BETWEEN_SIGNAL_CHECKS;
+        execution->thread = PyEval_SaveThread();
+    }
+    if (computes) {
+        take_flags();
+    }
+}
+
+int end_execution(Execution *execution, Status status, const char *function)
+{
+    const int raised = execution->computes ? take_flags() : 0;
+    if (execution->thread) {
+        PyEval_RestoreThread(execution->thread);
+    }
+    if (status == STATUS_NO_MEMORY) {
+        PyErr_Format(PyExc_MemoryError, "%s() could not allocate its working memory", function);
+    }
+    if (status != STATUS_OK || execution->progress.stopped) {
+        return -1;
+    }
+    if (!raised) {
+        return 0;
+    }
+    return PyUFunc_GiveFloatingpointErrors(function,
+                                           (raised & FE_DIVBYZERO ? NPY_FPE_DIVIDEBYZERO : 0) |
+                                               (raised & FE_OVERFLOW ? NPY_FPE_OVERFLOW : 0) |
+                                               (raised & FE_UNDERFLOW ? NPY_FPE_UNDERFLOW : 0) |
+                                               (raised & FE_INVALID ? NPY_FPE_INVALID : 0));
+}
