@@ -39,7 +39,7 @@ core_library = static_library(
   'core/values/stages.c',
   'core/values/statistics.c',
   'core/values/swap.c',
-  c_args: [common_args, scalar_args, tier_args],
+  c_args: [common_args, scalar_args],
   include_directories: includes,
   dependencies: system_libraries,
   gnu_symbol_visibility: 'hidden',

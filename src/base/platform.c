@@ -166,28 +166,3 @@ void ask_for_huge_pages(void *memory, ptrdiff_t bytes)
     (void)memory, (void)bytes;
 }
 #endif
-
-#ifdef __x86_64__
-#include <cpuid.h>
-
-bool cpu_has_avx2(void)
-{
-    enum { SSE_AND_AVX_STATE = 0x6 };
-    unsigned a;
-    unsigned b;
-    unsigned c;
-    unsigned d;
-    if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE) || !(c & bit_AVX)) {
-        return false;
-    }
-    /* NOLINTNEXTLINE(portability-no-assembler): the intrinsic would need -mxsave */
-    __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-    return (a & SSE_AND_AVX_STATE) == SSE_AND_AVX_STATE &&
-           __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_AVX2);
-}
-#else
-bool cpu_has_avx2(void)
-{
-    return false;
-}
-#endif

@@ -1,4 +1,4 @@
-/* Everything that differs between operating systems and processors. */
+/* Everything that differs between operating systems. */
 #pragma once
 
 #include "base/compiler.h"
@@ -23,9 +23,6 @@ int usable_cpu_count(void);
 
 /* The size of the second- or third-level cache, or 0 if it is not known. */
 ptrdiff_t cache_bytes(int level);
-
-/* Whether both the processor and the operating system support AVX2. */
-bool cpu_has_avx2(void);
 
 /* Large fresh memory is bound by page faults unless it has huge pages. */
 void ask_for_huge_pages(void *memory, ptrdiff_t bytes);

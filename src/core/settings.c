@@ -21,46 +21,18 @@ Settings settings = {
     .release = free,
 };
 
-int built_tiers(Tier tiers[MAX_TIERS])
-{
-    int count = 0;
-    tiers[count++] = (Tier){&kernels_baseline, true};
-#if defined(HAS_TIER_AVX2)
-    tiers[count++] = (Tier){&kernels_avx2, cpu_has_avx2()};
-#elif defined(HAS_TIER_NEON)
-    tiers[count++] = (Tier){&kernels_neon, true};
-#endif
-    return count;
-}
-
-/* 0 for an unknown name. A name from another architecture caps at the tier of its rank. */
-static int tier_rank(const char *name)
-{
-    static const char *const names[] = {"baseline", "neon", "avx2", "avx512"};
-    for (int i = 0; i < (int)(sizeof names / sizeof *names); i++) {
-        if (strcmp(name, names[i]) == 0) {
-            return i + 1;
-        }
-    }
-    return 0;
-}
-
 bool cap_tier(const char *name)
 {
-    const int cap = tier_rank(name);
-    Tier tiers[MAX_TIERS];
-    for (int i = built_tiers(tiers) - 1; i >= 0; i--) {
-        if (tiers[i].is_supported && tier_rank(tiers[i].kernels->tier) <= cap) {
-            settings.kernels = tiers[i].kernels;
-            return true;
-        }
+    const Kernels *kernels = fastest_tier(name);
+    if (kernels) {
+        settings.kernels = kernels;
     }
-    return false;
+    return kernels != NULL;
 }
 
 void settings_detect(void)
 {
-    cap_tier("avx512");
+    settings.kernels = fastest_tier(NULL);
     settings.threads = usable_cpu_count();
     /* Once source and result together overflow the cache, the result would only evict itself. */
     const ptrdiff_t cache = larger(cache_bytes(2), cache_bytes(3));

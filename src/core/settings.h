@@ -1,7 +1,7 @@
 /* What is decided for the whole process: SIMD tier, threads, thresholds and scratch memory. */
 #pragma once
 
-#include "kernels/kernels.h"
+#include "kernels/tiers.h"
 
 #include <stdatomic.h>
 
@@ -22,16 +22,6 @@ extern Settings settings;
 
 /* Chooses the best tier, all usable processors, and thresholds to suit the cache. */
 void settings_detect(void);
-
-typedef struct {
-    const Kernels *kernels;
-    bool is_supported;
-} Tier;
-
-enum { MAX_TIERS = 2 };
-
-/* Lists the tiers in this build from slowest to fastest, and returns their number. */
-int built_tiers(Tier tiers[MAX_TIERS]);
 
 /* Uses the fastest supported tier not above the named one. Returns false for an unknown name. */
 bool cap_tier(const char *name);

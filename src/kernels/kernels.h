@@ -232,5 +232,3 @@ typedef struct {
     Mirror *const *odd;
     const RampKernels *const *ramp; /* then by Precision */
 } Kernels;
-
-extern const Kernels kernels_baseline, kernels_avx2, kernels_neon;

@@ -1,9 +1,16 @@
-tiers = {'baseline': []}
-if host_machine.cpu_family() == 'x86_64'
-  tiers += {'avx2': [gnu_flag + '-mavx2']}
-elif host_machine.cpu_family() == 'aarch64'
-  tiers += {'neon': []}
-endif
+# The tiers, from slowest to fastest. Each has its header in ../simd. 'needs' is C, for tiers.c.
+cpu = host_machine.cpu_family()
+tiers = [
+  {'name': 'baseline', 'built': true},
+  {'name': 'neon', 'built': cpu == 'aarch64'},
+  {
+    'name': 'avx2',
+    'built': cpu == 'x86_64',
+    'flags': [gnu_flag + '-mavx2', gnu_flag + '-mf16c'],
+    'needs': 'x86_has(bit_AVX | bit_F16C, bit_AVX2, 0x6)',
+  },
+  {'name': 'avx512', 'built': false},  # only a name for PADEXT_SIMD
+]
 
 kernel_sources = files(
   'adjoint.c',
@@ -20,20 +27,40 @@ kernel_sources = files(
 )
 
 kernel_libraries = []
-tier_args = []
-foreach tier, flags : tiers
-  tier_args += '-DHAS_TIER_' + tier.to_upper()
-  kernel_libraries += static_library(
-    'kernels_' + tier,
-    kernel_sources,
-    c_args: [
-      common_args,
-      flags,
-      gnu_flag + '-fno-trapping-math', # lets floor() and comparisons vectorise
-      '-DTIER=' + tier,
-      '-DTIER_' + tier.to_upper(),
-    ],
-    include_directories: includes,
-    gnu_symbol_visibility: 'hidden',
-  )
+tier_names = []
+built_tiers = []
+foreach tier : tiers
+  name = tier['name']
+  tier_names += f'"@name@"'
+  if tier['built']
+    built_tiers += 'BUILT_TIER(@0@, @1@)'.format(name, tier.get('needs', 'true'))
+    kernel_libraries += static_library(
+      'kernels_' + name,
+      kernel_sources,
+      c_args: [
+        common_args,
+        tier.get('flags', []),
+        gnu_flag + '-fno-trapping-math', # lets floor() and comparisons vectorise
+        '-DTIER=' + name,
+        '-DTIER_' + name.to_upper(),
+      ],
+      include_directories: includes,
+      gnu_symbol_visibility: 'hidden',
+    )
+  endif
 endforeach
+
+configure_file(
+  output: 'tier_list.h',
+  configuration: {
+    'TIER_NAMES': ', '.join(tier_names),
+    'BUILT_TIERS': ' '.join(built_tiers),
+    'BUILT_TIER_COUNT': built_tiers.length(),
+  },
+)
+kernel_libraries += static_library(
+  'tiers',
+  'tiers.c',
+  include_directories: includes,
+  gnu_symbol_visibility: 'hidden',
+)
