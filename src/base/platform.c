@@ -1,6 +1,8 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sched_getaffinity */
 #include "base/platform.h"
 
+#include "base/tuning.h"
+
 /* Some C libraries would give a thread only 128 KiB. */
 enum { THREAD_STACK_BYTES = 1 << 20 };
 
@@ -154,8 +156,8 @@ double monotonic_seconds(void)
 
 void ask_for_huge_pages(void *memory, ptrdiff_t bytes)
 {
-    enum { PAGE = 4096, FEW_HUGE_PAGES = 4 << 20 };
-    if (bytes >= FEW_HUGE_PAGES) {
+    enum { PAGE = 4096 };
+    if (bytes >= SMALLEST_IN_HUGE_PAGES) {
         const size_t lead = -(uintptr_t)memory % PAGE;
         madvise((char *)memory + lead, (size_t)bytes - lead, MADV_HUGEPAGE);
     }

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "base/compiler.h"
-
-/* Work is counted in bytes copied or their like. A poll costs a tiny part of this much. */
-enum { WORK_BETWEEN_POLLS = 1 << 19 };
+#include "base/tuning.h"
 
 typedef struct Progress {
     bool (*should_stop)(struct Progress *self); /* NULL if nothing can stop the call */

@@ -8,12 +8,6 @@
 #include "core/values/stages.h"
 #include "core/values/value_modes.h"
 
-enum {
-    BAND_BYTES = 256 * 1024,
-    FEWEST_BANDS = 4,
-    LANES_TOGETHER = 8, /* the reductions take rows several at a time */
-};
-
 /* Bands are the shares of threads too, so they are never larger than what repays one. */
 static ptrdiff_t band_bytes(void)
 {
@@ -130,8 +124,8 @@ static Status pad_in_bands(Whole *whole, const Pad *pad, int outer)
 {
     const Axis *axis = &pad->axes[outer];
     ptrdiff_t extent = larger(1, band_bytes() / (result_bytes(pad) / axis->extent));
-    if (extent > LANES_TOGETHER) {
-        extent -= extent % LANES_TOGETHER;
+    if (extent > BAND_ROWS_MULTIPLE) {
+        extent -= extent % BAND_ROWS_MULTIPLE;
     }
     const Bands bands = {whole, pad, outer, extent};
     const ptrdiff_t count = divide_up(span_length(kept_span(axis)), extent);

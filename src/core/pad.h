@@ -9,9 +9,6 @@
    they write to the interior. */
 Status run_pad(Pad *pad, Progress *progress);
 
-/* Below this many bytes, a second array is the quickest way to work in place. */
-enum { SMALLEST_SHIFT = 2048 };
-
 /* Whether source and result are one contiguous array, of at least that size. */
 bool is_shift(const Pad *pad);
 

@@ -5,8 +5,6 @@
 
 #include <fenv.h>
 
-enum { SCRATCH_ON_STACK = 4096, SCRATCH_ALIGNMENT = 64 };
-
 typedef struct {
     const Tasks *tasks;
     int workers;
@@ -108,7 +106,7 @@ static NEVER_INLINE void run_as_team(const Tasks *tasks, int workers, Worker *ow
 
 static char *aligned(char *memory)
 {
-    return memory + -(uintptr_t)memory % SCRATCH_ALIGNMENT;
+    return memory + -(uintptr_t)memory % CACHE_LINE;
 }
 
 Status parallel_for(const Tasks *tasks, Progress *progress)
@@ -116,13 +114,12 @@ Status parallel_for(const Tasks *tasks, Progress *progress)
     const int workers =
         progress->starts_no_threads ? 1 : (int)smaller(tasks->workers, tasks->count);
     const ptrdiff_t pitch =
-        saturating_product(divide_up(tasks->scratch_bytes, SCRATCH_ALIGNMENT), SCRATCH_ALIGNMENT);
-    const ptrdiff_t bytes =
-        smaller(saturating_product(pitch, workers), PTRDIFF_MAX - SCRATCH_ALIGNMENT);
-    char on_stack[SCRATCH_ON_STACK + SCRATCH_ALIGNMENT];
+        saturating_product(divide_up(tasks->scratch_bytes, CACHE_LINE), CACHE_LINE);
+    const ptrdiff_t bytes = smaller(saturating_product(pitch, workers), PTRDIFF_MAX - CACHE_LINE);
+    char on_stack[SCRATCH_ON_STACK + CACHE_LINE];
     char *on_heap = NULL;
     if (bytes > SCRATCH_ON_STACK) {
-        on_heap = scratch_allocate(bytes + SCRATCH_ALIGNMENT);
+        on_heap = scratch_allocate(bytes + CACHE_LINE);
         if (!on_heap) {
             return STATUS_NO_MEMORY;
         }

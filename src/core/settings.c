@@ -5,12 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Starting a thread and moving cache lines to it pay only for work that overflows the cache, or
-   for as much as THREAD_WORK. */
-enum { THREAD_WORK = 16 << 20 };
-
-enum { SMALLEST_CACHE = 8 << 20, ASSUMED_CACHE = 32 << 20, LARGEST_CACHE = 64 << 20 };
-
 Settings settings = {
     .kernels = &kernels_baseline,
     .threads = 1,

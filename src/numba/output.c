@@ -16,8 +16,8 @@ static NEVER_INLINE Status run_through_scratch(Pad *pad, Progress *progress)
     Pad apart;
     pad_assign(&apart, pad);
     const ptrdiff_t bytes = lay_out_densely(&apart);
-    alignas(16) char on_stack[SMALLEST_SHIFT];
-    apart.dst = bytes <= SMALLEST_SHIFT ? on_stack : scratch_allocate(bytes);
+    alignas(16) char on_stack[SMALLEST_SHIFT_BYTES];
+    apart.dst = bytes <= SMALLEST_SHIFT_BYTES ? on_stack : scratch_allocate(bytes);
     if (!apart.dst) {
         return STATUS_NO_MEMORY;
     }

@@ -5,8 +5,6 @@
 #include "core/pad.h"
 #include "core/settings.h"
 
-enum { LARGEST_ONE_PASS = 16 << 20 };
-
 static const char ZERO[2 * sizeof(long double)];
 
 /* The gradient as far as it has been folded: its `dst` and windows. */
@@ -163,8 +161,9 @@ Status run_adjoint(const Adjoint *adjoint, Progress *progress)
         has_folds |= side_is_folded(axis, BEFORE) || side_is_folded(axis, AFTER);
         is_cut |= span_length(kept_span(axis)) < axis->length;
     }
-    /* One pass is quickest while the gradient fits in the cache. Beyond, threads copy the data. */
-    const bool takes_one_pass = has_folds && !is_cut && result_bytes(gradient) <= LARGEST_ONE_PASS;
+
+    const bool takes_one_pass =
+        has_folds && !is_cut && result_bytes(gradient) <= LARGEST_ONE_PASS_GRADIENT;
     if (!takes_one_pass) {
         TRY(write_data(adjoint, gradient, &folding.other, progress));
     }

@@ -28,7 +28,7 @@ static void add(const Bundle *bundle, Lanes dst, Lanes src, ptrdiff_t count, lon
         adjoint_kernels(active_kernels(), bundle->pad)
             ->accumulate(dst.data + done * dst.step, src.data + done * src.step, &nest,
                          bundle->pad->itemsize, scale);
-        stop_after(progress, 256 + along.count * lane_count(bundle) * 16);
+        stop_after(progress, KERNEL_CALL_WORK + along.count * lane_count(bundle) * ARITHMETIC_WORK);
         done += along.count;
     }
 }
@@ -187,7 +187,8 @@ static void add_total(const Bundle *bundle, const char *gradient, Loop along, lo
             const char *start = gradient + done * along.src_stride + part * pad->itemsize / 2;
             value[part] += scale * adjoint_kernels(active_kernels(), pad)->total(start, &nest);
         }
-        stop_after(bundle->worker->progress, 256 + stretch.count * lane_count(bundle) * 16);
+        stop_after(bundle->worker->progress,
+                   KERNEL_CALL_WORK + stretch.count * lane_count(bundle) * ARITHMETIC_WORK);
         done += stretch.count;
     }
 }

@@ -3,9 +3,6 @@
 #include "core/copy/levels.h"
 #include "core/settings.h"
 
-/* A fold makes more calls for each chunk than the walk does, so its chunks are larger. */
-enum { STRETCH_CELLS = 1 << 18, CHUNKS_AT_ONCE = 4 };
-
 typedef struct {
     const AdjointKernels *kernels;
     Copy *copy_data; /* NULL if the data run is in the sum already */
@@ -32,9 +29,9 @@ static void fold_run(const Fold *fold, const Level *level, Run run, bool is_data
     }
     Loop loop = {run.count, run.step * level->src_stride, level->dst_stride};
     for (ptrdiff_t done = 0; done < run.count && !fold->progress->stopped; done += loop.count) {
-        loop.count =
-            smaller(is_last ? STRETCH_CELLS : saturating_product(level->chunk, CHUNKS_AT_ONCE),
-                    run.count - done);
+        loop.count = smaller(is_last ? ITEMS_BETWEEN_POLLS
+                                     : saturating_product(level->chunk, ADJOINT_CHUNKS_AT_ONCE),
+                             run.count - done);
         char *sum = place->sum + run.first * level->src_stride + done * loop.dst_stride;
         const char *gradient = place->gradient + (run.at + done) * level->dst_stride;
         if (is_last) {
@@ -44,8 +41,8 @@ static void fold_run(const Fold *fold, const Level *level, Run run, bool is_data
             } else {
                 fold->kernels->accumulate(sum, gradient, &nest, fold->levels.cell, 1);
             }
-            stop_after(fold->progress, 256 + place->outer.count * place->inner.count * loop.count *
-                                                 fold->levels.cell);
+            stop_after(fold->progress, KERNEL_CALL_WORK + place->outer.count * place->inner.count *
+                                                              loop.count * fold->levels.cell);
         } else if (loop.count == 1) {
             fold_level(fold, level + 1,
                        &(Place){sum, gradient, place->outer, place->inner, is_data});

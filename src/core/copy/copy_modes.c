@@ -5,8 +5,6 @@
 #include "core/settings.h"
 #include "core/copy/walk.h"
 
-enum { PIECE_BYTES = 2 << 20, PIECES_WHEN_SMALL = 4 };
-
 /* Each piece is a window of its own: one position on the outer axes, and a part of the next. */
 typedef struct {
     const Pad *pad;
@@ -57,12 +55,12 @@ static NEVER_INLINE Status walk_in_pieces(const Pad *pad, Progress *progress)
     pieces.pad = pad;
     pieces.streams = pad->is_reused && !pad->mover && written >= stream_threshold();
     const int workers = pad->mover ? 1 : workers_for(written);
-    if (pad->ndim == 0 || (workers == 1 && written <= PIECE_BYTES)) {
+    if (pad->ndim == 0 || (workers == 1 && written <= COPY_TILE_BYTES)) {
         walk(pad, pieces.streams);
         return stop_after(progress, written) ? STATUS_STOPPED : STATUS_OK;
     }
     const ptrdiff_t wanted =
-        larger(divide_up(written, PIECE_BYTES), workers > 1 ? PIECES_WHEN_SMALL : 1);
+        larger(divide_up(written, COPY_TILE_BYTES), workers > 1 ? FEWEST_SHARED_TILES : 1);
     order_axes(pad, pieces.order);
     ptrdiff_t outer = 1;
     ptrdiff_t extent = pad->axes[pieces.order[0]].extent;
@@ -78,7 +76,7 @@ static NEVER_INLINE Status walk_in_pieces(const Pad *pad, Progress *progress)
 static Status walk_whole(const Pad *pad, Progress *progress)
 {
     const ptrdiff_t bytes = result_bytes(pad);
-    if (bytes >= smaller(PIECE_BYTES, smaller(thread_threshold(), stream_threshold())) &&
+    if (bytes >= smaller(COPY_TILE_BYTES, smaller(thread_threshold(), stream_threshold())) &&
         bytes > 0) {
         return walk_in_pieces(pad, progress);
     }

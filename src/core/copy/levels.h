@@ -26,9 +26,6 @@ typedef struct {
 /* The result must not be empty. No level is cut into chunks yet. */
 void arrange_levels(Levels *levels, const Pad *pad);
 
-/* With its source, such a chunk stays in the first-level or the second-level cache. */
-enum { SMALL_CHUNK_BYTES = 12 * 1024, LARGE_CHUNK_BYTES = 64 * 1024 };
-
 /* `skips_data` says that only the borders will be visited. */
 void choose_chunks(Levels *levels, ptrdiff_t bytes, bool skips_data);
 

@@ -1,20 +1,13 @@
 #include "core/copy/shuffles.h"
 
-enum {
-    MOST_MAPPED_BYTES = 512,
-    WIDEST_MAPPED_BORDER = 128,
-    LONGEST_PACKED_ROW = 48,
-    LONGEST_PACKED_PLANE = 256,
-    FARTHEST_PACKED_STRIDE = 1024,
-    FEWEST_USES = 12,
-    FEWEST_PREFETCHED_BYTES = 512 * 1024,
-};
+enum { MOST_MAPPED_BYTES = 512 };
 
 /* Planning costs by the byte, and saves by the cell. */
 static bool repays_planning(const Levels *levels, ptrdiff_t mapped_bytes)
 {
-    return levels->bytes / FEWEST_USES >= mapped_bytes &&
-           levels->bytes >= 6 * smaller(levels->cell, SHUFFLE_BYTES) * mapped_bytes;
+    return levels->bytes / FEWEST_SHUFFLE_USES >= mapped_bytes &&
+           levels->bytes >=
+               CELLS_FOR_EACH_PLANNED_BYTE * smaller(levels->cell, SHUFFLE_BYTES) * mapped_bytes;
 }
 
 static const ptrdiff_t FILLED = PTRDIFF_MIN;
@@ -192,7 +185,7 @@ static bool plan_ends(Shuffles *shuffles, const Levels *levels, const Run *body)
     const ptrdiff_t cell = levels->cell;
     const ptrdiff_t head = body->at * cell;
     const ptrdiff_t tail = (row->extent - body->at - body->count) * cell;
-    if (cell >= SHUFFLE_BYTES || head + tail == 0 || larger(head, tail) > WIDEST_MAPPED_BORDER) {
+    if (cell >= SHUFFLE_BYTES || head + tail == 0 || larger(head, tail) > WIDEST_SHUFFLED_BORDER) {
         return false;
     }
     ptrdiff_t source_stop = 0;
@@ -289,7 +282,7 @@ void plan_shuffles(Shuffles *shuffles, const Levels *levels)
     const Run *body = find_body(levels);
     if (row_bytes <= (body               ? LONGEST_PACKED_ROW
                       : row->spacing > 1 ? MOST_MAPPED_BYTES
-                                         : LONGEST_PACKED_PLANE)) {
+                                         : LONGEST_PACKED_SCATTERED_ROW)) {
         /* Whole planes if they are small and many, else rows. */
         const Level *level = row;
         while (!body && level - 1 > levels->levels && !level[-1].map.has_holes &&

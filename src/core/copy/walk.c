@@ -299,7 +299,7 @@ static bool walk_line(const Pad *pad)
    Other chunks only keep finished slabs at hand for the borders that repeat them. */
 static void plan_chunks(Walk *walk)
 {
-    enum { LONG_ROW_BYTES = 512 };
+
     Levels *levels = &walk->levels;
     const Level *shuffled = walk->shuffles.level;
     const bool revisits_lines =

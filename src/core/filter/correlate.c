@@ -9,18 +9,6 @@
 #include "core/filter/taps.h"
 #include "core/values/value_modes.h"
 
-enum {
-    PADDED_TILE_BYTES = 16 * 1024,
-    DIRECT_TILE_BYTES = 128 * 1024,
-    SHORTEST_DIRECT_ROW = 32,
-    /* A narrow stencil does the ends of its rows column by column, also without padding. */
-    MOST_END_COLUMNS = 8,
-    MOST_END_TAPS = 64,
-    ROW_BATCH_BYTES = 4096,
-    PRODUCTS_BETWEEN_POLLS = 1 << 22,
-    SCRATCH_ALIGNMENT = 64,
-};
-
 typedef struct {
     Span spans[MAX_AXES];
 } Box;
@@ -71,7 +59,7 @@ typedef struct {
 static void sweep_rows_and_ends(const Sweep *sweep, char *dst, const char *src, Loop rows)
 {
     const Filter *filter = sweep->filter;
-    const ptrdiff_t batch_rows = 4 * divide_up(ROW_BATCH_BYTES, 4 * sweep->row_bytes);
+    const ptrdiff_t batch_rows = 4 * divide_up(FILTER_BATCH_BYTES, 4 * sweep->row_bytes);
     Loop batch = rows;
     for (ptrdiff_t row = 0; row < rows.count; row += batch.count) {
         batch.count = smaller(batch_rows, rows.count - row);
@@ -332,13 +320,14 @@ static void choose_route(Filter *filter)
     filter->converts = pad->number != correlation->number || pad->is_swapped;
     filter->writes_rows = row->dst_stride == correlation->itemsize;
     filter->is_direct = !filter->converts && filter->writes_rows &&
-                        row->src_stride == pad->itemsize && row->length >= SHORTEST_DIRECT_ROW;
+                        row->src_stride == pad->itemsize &&
+                        row->length >= SHORTEST_DIRECT_FILTER_ROW;
 }
 
 static ptrdiff_t aligned_size(ptrdiff_t items, ptrdiff_t itemsize)
 {
     const ptrdiff_t bytes = smaller(saturating_product(items, itemsize), PTRDIFF_MAX / 4);
-    return divide_up(bytes, SCRATCH_ALIGNMENT) * SCRATCH_ALIGNMENT;
+    return divide_up(bytes, CACHE_LINE) * CACHE_LINE;
 }
 
 /* Fills the budget from the inside out. A tile is at least twice as thick as its halo, or most of
@@ -347,7 +336,8 @@ static ptrdiff_t size_tiles(Filter *filter)
 {
     const Pad *pad = filter->pad;
     const ptrdiff_t itemsize = filter->correlation->itemsize;
-    const ptrdiff_t budget = (filter->is_direct ? DIRECT_TILE_BYTES : PADDED_TILE_BYTES) / itemsize;
+    const ptrdiff_t budget =
+        (filter->is_direct ? DIRECT_FILTER_TILE_BYTES : PADDED_FILTER_TILE_BYTES) / itemsize;
     ptrdiff_t items = 1;
     filter->padded_items = 1;
     for (int i = pad->ndim - 1; i >= 0; i--) {

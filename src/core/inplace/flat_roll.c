@@ -3,8 +3,6 @@
 
 #include "core/settings.h"
 
-enum { BOUNCE_BYTES = 512 * 1024 };
-
 /* Between the source of `pad` and dense memory, whose strides are the result's. */
 typedef struct {
     Pad *pad;
@@ -70,7 +68,7 @@ static Status rotate(Pad *pad, ptrdiff_t size, ptrdiff_t shift, char *bounce, ch
     const Transfer write = {pad, true, progress};
     const bool is_forward = shift <= size - shift;
     const ptrdiff_t wrapped = is_forward ? shift : size - shift;
-    const ptrdiff_t stretch = larger(BOUNCE_BYTES / pad->itemsize, 1);
+    const ptrdiff_t stretch = larger(ROLL_SCRATCH_BYTES / pad->itemsize, 1);
     TRY(copy_range(&read, is_forward ? size - wrapped : 0, wrapped, aside));
     for (ptrdiff_t done = 0; done < size - wrapped; done += stretch) {
         const ptrdiff_t count = smaller(stretch, size - wrapped - done);
@@ -96,7 +94,7 @@ Status run_flat_roll(Pad *pad, ptrdiff_t shift, Progress *progress)
         return copy_range(&read, 0, size - shift, dst + shift * pad->itemsize);
     }
     const ptrdiff_t bounce_bytes =
-        smaller(larger(BOUNCE_BYTES, pad->itemsize), size * pad->itemsize);
+        smaller(larger(ROLL_SCRATCH_BYTES, pad->itemsize), size * pad->itemsize);
     char *scratch = scratch_allocate(bounce_bytes + smaller(shift, size - shift) * pad->itemsize);
     const Status status = scratch
                               ? rotate(pad, size, shift, scratch, scratch + bounce_bytes, progress)

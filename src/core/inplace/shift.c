@@ -3,8 +3,6 @@
 
 #include "core/settings.h"
 
-enum { CHUNK_BYTES = 32 * 1024, STRETCH_BYTES = 1 << 22 };
-
 static int shifted_side(const Axis *axis)
 {
     return axis->first < 0 ? BEFORE : AFTER;
@@ -29,21 +27,22 @@ static Axis *independent_axis(Pad *pad)
             outermost = axis;
         }
     }
-    enum { LARGEST_SLAB = 1024 };
-    return outermost && outermost->first == 0 && outermost->dst_stride <= LARGEST_SLAB ? outermost
-                                                                                       : NULL;
+
+    return outermost && outermost->first == 0 && outermost->dst_stride <= LARGEST_CHUNKED_SLAB
+               ? outermost
+               : NULL;
 }
 
 static Status shift_by_chunks(Pad *pad, Axis *axis, Progress *progress)
 {
-    char *chunk = scratch_allocate(CHUNK_BYTES);
+    char *chunk = scratch_allocate(SHIFT_CHUNK_BYTES);
     if (!chunk) {
         return STATUS_NO_MEMORY;
     }
     pad->src = chunk;
     Status status = STATUS_OK;
     for (ptrdiff_t left = axis->length; left > 0 && status == STATUS_OK; left -= axis->length) {
-        axis->length = axis->extent = smaller(left, CHUNK_BYTES / axis->dst_stride);
+        axis->length = axis->extent = smaller(left, SHIFT_CHUNK_BYTES / axis->dst_stride);
         memcpy(chunk, pad->dst, (size_t)(axis->length * axis->dst_stride));
         status = run_pad(pad, progress);
         pad->dst += axis->length * axis->dst_stride;
@@ -100,8 +99,8 @@ static Status slide_data(const Pad *pad, Progress *progress)
         offset += pad->axes[i].first * pad->axes[i].src_stride;
     }
     const ptrdiff_t bytes = offset == 0 ? 0 : result_bytes(pad) - magnitude(offset);
-    for (ptrdiff_t done = 0; done < bytes; done += STRETCH_BYTES) {
-        const ptrdiff_t size = smaller(STRETCH_BYTES, bytes - done);
+    for (ptrdiff_t done = 0; done < bytes; done += COPY_TILE_BYTES) {
+        const ptrdiff_t size = smaller(COPY_TILE_BYTES, bytes - done);
         char *to = pad->dst + (offset > 0 ? done : bytes - offset - done - size);
         memmove(to, to + offset, (size_t)size);
         if (stop_after(progress, size)) {
@@ -142,7 +141,7 @@ static Status shift_with_scratch(const Pad *pad, char *scratch, Progress *progre
 
 bool is_shift(const Pad *pad)
 {
-    if (pad->src != pad->dst || result_bytes(pad) < SMALLEST_SHIFT) {
+    if (pad->src != pad->dst || result_bytes(pad) < SMALLEST_SHIFT_BYTES) {
         return false;
     }
     bool is_c_order = true;

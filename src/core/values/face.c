@@ -2,13 +2,6 @@
 
 #include "core/settings.h"
 
-enum {
-    TILE_WORK = 24 * 1024,
-    FEWEST_SCATTERED_LANES = 8,
-    FEWEST_SHORT_LANES = 256,
-    WHOLE_VECTORS = 32,
-};
-
 typedef struct {
     const Pad *pad;
     const Axis *axis;
@@ -64,7 +57,7 @@ static void size_tiles(Face *face)
     const Loop groups = face->loops[1];
     face->per_tile[0] = lanes.count;
     face->per_tile[1] = groups.count;
-    if (lanes.count * groups.count <= FEWEST_SCATTERED_LANES) {
+    if (lanes.count * groups.count <= FEWEST_LONG_LANES) {
         return;
     }
     const ptrdiff_t itemsize = face->pad->itemsize;
@@ -72,15 +65,17 @@ static void size_tiles(Face *face)
     ptrdiff_t fewest = job->fewest_lanes;
     if (fewest == 0) {
         /* Lanes that lie side by side are read in streams, and the longer the better. */
-        const bool are_rows = lanes.src_stride == itemsize && lanes.count >= FEWEST_SCATTERED_LANES;
-        fewest = are_rows ? most
-                          : clamp(16 * (ptrdiff_t)TILE_WORK / larger(job->lane_work, 1),
-                                  FEWEST_SCATTERED_LANES, FEWEST_SHORT_LANES);
+        const bool are_rows = lanes.src_stride == itemsize && lanes.count >= FEWEST_LONG_LANES;
+        fewest =
+            are_rows
+                ? most
+                : clamp(MOST_TILE_GROWTH * (ptrdiff_t)FACE_TILE_WORK / larger(job->lane_work, 1),
+                        FEWEST_LONG_LANES, FEWEST_SHORT_LANES);
     }
     ptrdiff_t wanted =
-        smaller(larger(TILE_WORK / larger(job->lane_work, CACHE_LINE), fewest), most);
-    if (wanted > WHOLE_VECTORS) {
-        wanted -= wanted % WHOLE_VECTORS;
+        smaller(larger(FACE_TILE_WORK / larger(job->lane_work, CACHE_LINE), fewest), most);
+    if (wanted > LANES_MULTIPLE) {
+        wanted -= wanted % LANES_MULTIPLE;
     }
     face->per_tile[0] = smaller(lanes.count, wanted);
     face->per_tile[1] = clamp(wanted / lanes.count, 1, groups.count);

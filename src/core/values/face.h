@@ -66,9 +66,10 @@ static inline Lanes dense_row(const Bundle *bundle, char *row)
 /* How many positions to write between polls. */
 static inline ptrdiff_t stretch_length(const Bundle *bundle, ptrdiff_t count)
 {
-    enum { STRETCH_ITEMS = 1 << 18 };
-    const bool is_short = count < STRETCH_ITEMS && count * lane_count(bundle) < STRETCH_ITEMS;
-    return is_short ? count : STRETCH_ITEMS / lane_count(bundle);
+
+    const bool is_short =
+        count < ITEMS_BETWEEN_POLLS && count * lane_count(bundle) < ITEMS_BETWEEN_POLLS;
+    return is_short ? count : ITEMS_BETWEEN_POLLS / lane_count(bundle);
 }
 
 /* Copies the element at one position of each lane into a dense row. */

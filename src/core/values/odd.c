@@ -89,7 +89,8 @@ static void transfer(const Bundle *bundle, Lanes dst, Lanes src, const Lanes *ed
             kernels->copy(to, from, &(Nest){groups, lanes, along}, bundle->pad->itemsize);
         }
         done += along.count;
-        if (stop_after(bundle->worker->progress, along.count * lane_count(bundle) * 16)) {
+        if (stop_after(bundle->worker->progress,
+                       along.count * lane_count(bundle) * ARITHMETIC_WORK)) {
             return;
         }
     }

@@ -5,12 +5,8 @@
 
 #include <stdalign.h>
 
-enum {
-    RAMP_WORK = 16, /* one element, in bytes copied */
-    MOST_FACTORS = 256,
-    SHORTEST_DIRECT_ROW = 16,
-    STAGING_BYTES = 2 * TILE_BYTES,
-};
+/* What the buffers on the stack hold. */
+enum { MOST_FACTORS = 256, STAGING_BYTES = 2 * TILE_BYTES };
 
 typedef struct {
     alignas(MAX_VECTOR_BYTES) char terms[TILE_BYTES];
@@ -62,7 +58,7 @@ Status find_flat_lane(const Pad *pad, int axis, int side, bool *is_found, Progre
 static bool lie_in_rows(const Bundle *bundle)
 {
     return bundle->lanes.dst_stride == bundle->pad->itemsize &&
-           bundle->lanes.count >= SHORTEST_DIRECT_ROW;
+           bundle->lanes.count >= SHORTEST_RAMP_ROW;
 }
 
 /* Whether the lanes of a group take turns in one stretch of the result, as colours do. */
@@ -102,7 +98,7 @@ static void write_products(const Bundle *bundle, const RampKernels *kernels, con
     const bool runs_across =
         lie_in_rows(bundle) || (lanes.dst_stride == itemsize && groups.count == 1);
     const bool runs_along =
-        stride == itemsize && (count >= SHORTEST_DIRECT_ROW / 2 || lane_count(bundle) == 1);
+        stride == itemsize && (count >= SHORTEST_RAMP_ROW / 2 || lane_count(bundle) == 1);
     if (runs_across || runs_along) {
         for (ptrdiff_t group = 0; group < groups.count; group++) {
             char *dst = result_at(bundle, position) + group * groups.dst_stride;
@@ -160,7 +156,7 @@ static void write_side(const Bundle *bundle, int side_index, bool has_flat_lane)
             write_products(bundle, kernels, &ramp, &slopes, &factors, left.start, count);
         }
         left.start += count;
-        if (stop_after(bundle->worker->progress, count * lane_count(bundle) * RAMP_WORK)) {
+        if (stop_after(bundle->worker->progress, count * lane_count(bundle) * ARITHMETIC_WORK)) {
             return;
         }
     }
@@ -188,6 +184,6 @@ Status write_ramps(const Pad *pad, int axis_index, const bool has_flat_lane[2], 
                 larger(job.widest_item, kernels_for(pad, &axis->sides[side])->term_size);
         }
     }
-    job.lane_work = saturating_product(positions, RAMP_WORK);
+    job.lane_work = saturating_product(positions, ARITHMETIC_WORK);
     return positions > 0 ? for_each_bundle(pad, axis_index, &job, progress) : STATUS_OK;
 }

@@ -4,9 +4,6 @@
 #include "core/settings.h"
 #include "core/values/value_modes.h"
 
-/* A larger intermediate is not built for the parts that can be read from the source. */
-enum { SMALL_INTERMEDIATE = 64 * 1024 };
-
 typedef enum { SLOPES_UNKNOWN, SLOPES_NONZERO, SLOPES_HAVE_ZERO } Slopes;
 
 static Span padded_span(const Axis *axis)
@@ -279,7 +276,7 @@ static Status pad_from_elsewhere(Whole *whole, Pad *pad, int count, Span needed)
     const int divisible = divisible_axis(pad, index);
     const ptrdiff_t bytes =
         saturating_product(result_bytes(pad) / pad->axes[index].extent, span_length(needed));
-    if (divisible >= 0 && bytes > SMALL_INTERMEDIATE && !pad->is_swapped) {
+    if (divisible >= 0 && bytes > SMALL_INTERMEDIATE_BYTES && !pad->is_swapped) {
         const Axis *axis = &pad->axes[divisible];
         TRY(pad_part(whole, pad, count, divisible, border_span(axis, BEFORE)));
         TRY(pad_part(whole, pad, count, divisible, kept_span(axis)));

@@ -3,9 +3,6 @@
 #include "core/settings.h"
 #include "core/values/value_modes.h"
 
-/* Selecting a median costs about this many times as much as reading its lane. */
-enum { MEDIAN_WORK = 16, FEWEST_MEDIAN_LANES = 64 };
-
 static bool sides_agree(const Axis *axis)
 {
     const Side *sides = axis->sides;
@@ -69,7 +66,7 @@ Status write_statistics(const Pad *pad, int axis_index, SumOrder order, Progress
             job.scratch_bytes =
                 larger(job.scratch_bytes, median_scratch_bytes(length, pad->itemsize));
             job.fewest_lanes = length <= LONGEST_LANE_IN_BUNDLE ? FEWEST_MEDIAN_LANES : 1;
-            length = saturating_product(length, MEDIAN_WORK);
+            length = saturating_product(length, MEDIAN_PASSES);
         }
         items = larger(items, larger(length, span_length(border_span(axis, side))));
     }

@@ -6,8 +6,8 @@
 
 static bool is_interrupted_at(Py_ssize_t index)
 {
-    enum { ITEMS_BETWEEN_POLLS = 64 };
-    return (index + 1) % ITEMS_BETWEEN_POLLS == 0 && PyErr_CheckSignals() < 0;
+
+    return (index + 1) % OBJECTS_BETWEEN_POLLS == 0 && PyErr_CheckSignals() < 0;
 }
 
 /* As list(iterable), but Ctrl-C ends an endless one. */

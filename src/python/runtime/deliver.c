@@ -5,9 +5,6 @@
 #include "python/runtime/generic.h"
 #include "python/runtime/references.h"
 
-/* From here on, zeroed memory is likely to come as untouched pages, which cost nothing yet. */
-enum { SMALLEST_LAZY_ZEROS = 4 << 20 };
-
 void aim_at(Pad *pad, PyArrayObject *result)
 {
     const int skipped = PyArray_NDIM(result) - pad->ndim;

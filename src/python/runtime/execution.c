@@ -5,12 +5,9 @@
 #include <fenv.h>
 #include <numpy/ufuncobject.h>
 
-/* With less work, taking the GIL back from another thread could cost more than the call. */
-enum { WORK_TO_RELEASE_GIL = 256 * 1024 };
-
 enum { REPORTED_FLAGS = FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW | FE_INVALID };
 
-static const double SECONDS_BETWEEN_SIGNAL_CHECKS = 0.1;
+static const double SECONDS_BETWEEN_SIGNAL_CHECKS = MILLISECONDS_BETWEEN_SIGNAL_CHECKS / 1e3;
 
 int import_ufunc_api(void)
 {

@@ -1,0 +1,133 @@
+/* Every threshold that trades one way of working against another. No result depends on any of
+   them, so each may be changed on the evidence of benchmarks/. Work is counted in bytes copied, or
+   in what takes as long. */
+#pragma once
+
+/* ---- Threads, the GIL and Ctrl-C ---- */
+
+enum {
+    /* Starting a thread and moving cache lines to it pay only for work that overflows the cache,
+       or for this much. */
+    THREAD_WORK = 16 << 20,
+    /* Threads can help each other out only if there are more tiles than threads. */
+    FEWEST_SHARED_TILES = 4,
+    /* With less, taking the GIL back from another thread could cost more than the call. */
+    WORK_TO_RELEASE_GIL = 256 << 10,
+    /* A poll costs a tiny part of this much. */
+    WORK_BETWEEN_POLLS = 1 << 19,
+    /* A loop that could run for seconds stops to poll after about this many elements. */
+    ITEMS_BETWEEN_POLLS = 1 << 18,
+    /* Converting one Python object may take long, so Ctrl-C is looked for after this many. */
+    OBJECTS_BETWEEN_POLLS = 64,
+    /* Too short a wait to notice, and too long for taking the GIL to slow the call. */
+    MILLISECONDS_BETWEEN_SIGNAL_CHECKS = 100,
+    /* Calling a kernel on a few elements takes as long as copying this many bytes. */
+    KERNEL_CALL_WORK = 256,
+    /* One element of a ramp, an odd reflection or a gradient. */
+    ARITHMETIC_WORK = 16,
+    /* Selecting a median costs about this many times as much as reading its lane. */
+    MEDIAN_PASSES = 16,
+};
+
+/* ---- Memory ---- */
+
+enum {
+    /* Streaming stores start at half the last-level cache, where source and result together
+       overflow it. A virtual machine may report a size far from what it gives, or none. */
+    SMALLEST_CACHE = 8 << 20,
+    ASSUMED_CACHE = 32 << 20,
+    LARGEST_CACHE = 64 << 20,
+    /* From here on, zeroed memory is likely to come as untouched pages, which cost nothing yet. */
+    SMALLEST_LAZY_ZEROS = 4 << 20,
+    /* A smaller block holds too few whole huge pages to repay the system call. */
+    SMALLEST_IN_HUGE_PAGES = 4 << 20,
+    /* Small calls would spend much of their time in the allocator. */
+    SCRATCH_ON_STACK = 4096,
+};
+
+/* ---- Copy modes ---- */
+
+enum {
+    /* A tile this large makes its planning negligible, and still takes under a millisecond. */
+    COPY_TILE_BYTES = 2 << 20,
+    /* With its source, such a chunk stays in the first-level or the second-level cache. */
+    SMALL_CHUNK_BYTES = 12 << 10,
+    LARGE_CHUNK_BYTES = 64 << 10,
+    /* The runs of a row this long share few cache lines, so it need not stay in the first level. */
+    LONG_ROW_BYTES = 512,
+    /* Planning a byte of a shuffle program is repaid once that many rows use it, */
+    FEWEST_SHUFFLE_USES = 12,
+    /* and costs about as much as moving this many cells one at a time. */
+    CELLS_FOR_EACH_PLANNED_BYTE = 6,
+    /* A wider border is quicker as a run of its own than as shuffles. */
+    WIDEST_SHUFFLED_BORDER = 128,
+    /* Shorter rows are packed: shuffled several at a time, without regard to where each ends.
+       Packing pays for longer if no part of the row is a contiguous copy. */
+    LONGEST_PACKED_ROW = 48,
+    LONGEST_PACKED_SCATTERED_ROW = 256,
+    LONGEST_PACKED_PLANE = 256,
+    /* Rows farther apart in the source never share a load. */
+    FARTHEST_PACKED_STRIDE = 1024,
+    /* A smaller result is likely to be in a near cache, where prefetching only costs. */
+    FEWEST_PREFETCHED_BYTES = 512 << 10,
+};
+
+/* ---- Value modes ---- */
+
+enum {
+    /* A band goes through all the stages while it and its source are in the second-level cache. */
+    BAND_BYTES = 256 << 10,
+    /* A result of fewer bands stays in the cache as it is. */
+    FEWEST_BANDS = 4,
+    /* The reductions take rows this many at a time. */
+    BAND_ROWS_MULTIPLE = 8,
+    /* A tile of a face fits in the first-level cache, */
+    FACE_TILE_WORK = 24 << 10,
+    /* unless it would then have too few lanes to hide the latency of arithmetic, */
+    FEWEST_LONG_LANES = 8,
+    /* or, if they are short, to repay the calls. Such a tile may be this many times as large. */
+    FEWEST_SHORT_LANES = 256,
+    MOST_TILE_GROWTH = 16,
+    /* Lanes are taken in multiples of this, which leaves no vector partly used. */
+    LANES_MULTIPLE = 32,
+    /* The median ranks short lanes side by side, and needs a few vectors of them. */
+    FEWEST_MEDIAN_LANES = 64,
+    /* A ramp's shorter rows are computed apart and then scattered, to keep the vectors full. */
+    SHORTEST_RAMP_ROW = 16,
+    /* A larger intermediate array is not built for the parts that can be read from the source. */
+    SMALL_INTERMEDIATE_BYTES = 64 << 10,
+};
+
+/* ---- In place ---- */
+
+enum {
+    /* Below this many bytes, going through scratch is quicker than sliding the data. */
+    SMALLEST_SHIFT_BYTES = 2048,
+    /* Slabs this small are set aside in chunks that fit the first-level cache, and padded back. */
+    LARGEST_CHUNKED_SLAB = 1024,
+    SHIFT_CHUNK_BYTES = 32 << 10,
+    /* A roll of a view passes through this much scratch, which fits the second-level cache. */
+    ROLL_SCRATCH_BYTES = 512 << 10,
+};
+
+/* ---- Gradients and filters ---- */
+
+enum {
+    /* One pass is quickest while the gradient fits in the cache. Beyond, threads copy the data. */
+    LARGEST_ONE_PASS_GRADIENT = 16 << 20,
+    /* Adding a chunk back takes more kernel calls than writing it, so this many go together. */
+    ADJOINT_CHUNKS_AT_ONCE = 4,
+    /* A padded tile is read once for each tap, so it stays in the first-level cache. */
+    PADDED_FILTER_TILE_BYTES = 16 << 10,
+    /* One that is read in the source need only keep its halo in the second. */
+    DIRECT_FILTER_TILE_BYTES = 128 << 10,
+    /* In shorter rows the ends would be most of the work, so the tile is padded instead. */
+    SHORTEST_DIRECT_FILTER_ROW = 32,
+    /* A small stencil does the ends of its rows column by column, also without padding, */
+    MOST_END_COLUMNS = 8,
+    MOST_END_TAPS = 64,
+    /* in batches of rows that are still in the first-level cache. */
+    FILTER_BATCH_BYTES = 4096,
+    /* About a millisecond of a filter's multiplications. */
+    PRODUCTS_BETWEEN_POLLS = 1 << 22,
+};
