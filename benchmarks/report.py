@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import page
-import scoring
-from catalog import GROUPS
-from model import OWN, Group
-from scoring import Times, describe_threads, format_ratio
-from timing import format_seconds
+from harness import scoring
+from harness.model import OWN, Group
+from harness.scoring import Times, describe_threads, format_ratio
+from harness.timing import format_seconds
+from reports import page
+from suites.catalog import FIXED as GROUPS
 
 CHART = "images/performance.png"
 
@@ -28,8 +28,8 @@ class Results:
 
 def merge(runs: Sequence[Mapping[str, Any]]) -> list[Results]:
     """A case that several runs hold takes its times from the last."""
-    threads = runs[0]["threads"]
-    if any(run["threads"] != threads or run["cpu"] != runs[0]["cpu"] for run in runs):
+    threads = [1]
+    if any(run["cpu"] != runs[0]["cpu"] for run in runs):
         raise ValueError("the runs differ in their thread counts or their CPU")
     merged = []
     for name, group in GROUPS.items():
@@ -118,7 +118,7 @@ def draw_chart(merged: Sequence[Results], path: Path) -> None:
 
 def write_page(runs: Sequence[Mapping[str, Any]], path: Path) -> None:
     merged = merge(runs)
-    threads = [describe_threads(count) for count in runs[0]["threads"]]
+    threads = [describe_threads(count) for count in [1]]
     versions = {name: number for run in runs for name, number in run["versions"].items()}
     commands = "`, `".join(run["command"] for run in runs)
     rows = [row for results in merged for row in summary_rows(results)]

@@ -6,108 +6,122 @@ Exits with 1 if padext failed or gave a wrong result. A missed target is only re
 import argparse
 import json
 import sys
+import time
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import scoring
-from catalog import GROUPS
-from environment import environment
-from measure import ALWAYS_PRESENT, Measurement, measure
-from model import OWN, Case, Group
-from scoring import describe_threads, format_ratio
-from timing import format_seconds, settle_allocator
+from harness.environment import environment
+from harness.measure import ALWAYS_PRESENT, Measurement, build, enter, measure
+from harness.model import Case, Group
+from harness.scoring import describe_threads
+from harness.timing import SPARE_SECONDS, first_batch, settle_allocator
+from reports import terminal
+from suites import catalog
 
 import padext
 
-
-def print_case(case: Case, measurement: Measurement, name_width: int) -> None:
-    """One line: a limit as padext's time over its time, and a peer as padext's speed-up."""
-    runs = [times for times in measurement["seconds"].values() if OWN in times]
-    cells = [f"{case.name:{name_width}}"]
-    cells.append(" |".join(f"{format_seconds(times[OWN]):>8}" for times in runs))
-    for contender in case.contenders:
-        name = contender.name
-        if contender.role == "own" or not runs or name not in runs[0]:
-            continue
-        ratios = [times[OWN] / times[name] for times in runs]
-        if contender.role == "limit":
-            cells.append(f"{'|'.join(format_ratio(r) for r in ratios)} of {name}")
-        else:
-            cells.append(f"{name} {'|'.join(format_ratio(1 / r) for r in ratios)}x")
-    cells += [f"[{name}: {reason}]" for name, reason in measurement["untimed"].items()]
-    print("   ".join(cells), flush=True)
+# A survey's figures rest on hundreds of cases, so each needs fewer batches beyond the minimum.
+SURVEY_SPARE_SECONDS = 0.03
+SURVEY_WORST_SHOWN = 10
 
 
-def print_summary(group: Group, results: dict[str, Measurement], threads: int) -> None:
-    print(f"-- {group.name}, {describe_threads(threads)}")
-    times = {name: result["seconds"][str(threads)] for name, result in results.items()}
-    for target in group.targets:
-        goal = f"{scoring.describe_ratio(target)} [{scoring.describe_bounds(target)}]"
-        score = scoring.score(target, group, times)
-        if score is None:
-            print(f"   not run {goal}")
-            continue
-        print(
-            f"   {'met' if score.met else 'MISSED':7} {goal}: mean {format_ratio(score.mean)} of "
-            f"{score.cases}, worst {format_ratio(score.worst)} ({score.worst_case})"
-        )
-    for case in group.cases:
-        for peer, lead in scoring.winners(case, times.get(case.name, {})).items():
-            print(f"   {peer} wins by {format_ratio(lead)}x: {case.name}")
-
-
-def parse_arguments() -> argparse.Namespace:
+def parse_arguments() -> tuple[argparse.Namespace, list[Group]]:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(GROUPS)}")
-    parser.add_argument("-k", default="", metavar="SUBSTRING", help="only cases with this name")
+    catalog.add_options(parser)
     parser.add_argument(
         "--threads",
         type=int,
         default=padext.get_num_threads(),
         metavar="N",
-        help="the thread count to time beside one thread (default: %(default)s)",
+        help="the thread count to time beside one thread, in fixed groups (default: %(default)s)",
     )
     parser.add_argument("--no-peers", action="store_true", help="time only padext and NumPy")
+    parser.add_argument(
+        "--no-numpy", action="store_true", help="time only padext and the limit; NumPy still checks"
+    )
+    parser.add_argument(
+        "--worst",
+        type=int,
+        metavar="N",
+        help=f"list each group's N worst cases (default: {SURVEY_WORST_SHOWN} in the survey)",
+    )
+    parser.add_argument(
+        "--loop", type=float, metavar="SECONDS", help="only repeat one case, for a profiler"
+    )
     parser.add_argument("--json", type=Path, metavar="FILE", help="save the times for report.py")
-    arguments = parser.parse_args()
-    if unknown := [name for name in arguments.groups if name not in GROUPS]:
-        parser.error(f"unknown group {unknown[0]!r}: choose from {', '.join(GROUPS)}")
+    arguments = parser.parse_intermixed_args()
     if arguments.threads < 1:
         parser.error("--threads must be at least 1")
-    arguments.groups = [GROUPS[name] for name in arguments.groups or GROUPS]
-    if not any(arguments.k in case.name for group in arguments.groups for case in group.cases):
-        parser.error(f"no case has {arguments.k!r} in its name")
-    return arguments
+    if (arguments.worst or 0) < 0:
+        parser.error("--worst must be at least 0")
+    groups = catalog.select(parser, arguments)
+    names = [case.name for group in groups for case in group.cases]
+    if arguments.loop is not None and len(names) > 1:
+        parser.error(f"--loop takes one case, not {len(names)}: {names[0]!r}, {names[1]!r}, ...")
+    return arguments, groups
+
+
+def loop(case: Case, threads: int, seconds: float) -> None:
+    print(f"{case.name}\n{case.setup}\n{case.own.statement}", flush=True)
+    entrant = enter(case.own, build(case), threads)
+    calls, _ = first_batch(entrant, batch_seconds=0.02)
+    deadline = time.perf_counter() + seconds
+    while time.perf_counter() < deadline:
+        entrant.timer.timeit(calls)
+
+
+def without_peers(case: Case) -> Case:
+    return replace(case, contenders=tuple(c for c in case.contenders if c.role != "peer"))
+
+
+def run_group(
+    group: Group, thread_counts: Sequence[int], arguments: argparse.Namespace
+) -> dict[str, Measurement]:
+    print(f"\n== {group.name}: {group.summary}", flush=True)
+    whole_survey = group.drawn and not (arguments.k or arguments.case)
+    spare_seconds = SURVEY_SPARE_SECONDS if whole_survey else SPARE_SECONDS
+    name_width = max(len(case.name) for case in group.cases)
+    results = {}
+    for case in map(without_peers, group.cases) if arguments.no_numpy else group.cases:
+        results[case.name] = measure(case, thread_counts, not arguments.no_peers, spare_seconds)
+        if not whole_survey:
+            terminal.print_case(case, results[case.name], name_width)
+    worst = SURVEY_WORST_SHOWN * whole_survey if arguments.worst is None else arguments.worst
+    if worst:
+        terminal.print_worst(group, results, worst)
+    for threads in thread_counts:
+        print(f"-- {group.name}, {describe_threads(threads)}")
+        times = {name: result["seconds"][str(threads)] for name, result in results.items()}
+        terminal.print_targets(group, times)
+        terminal.print_wins(group, times)
+    if whole_survey:
+        terminal.print_untimed(results)
+    return results
 
 
 def main() -> int:
-    arguments = parse_arguments()
+    arguments, groups = parse_arguments()
     settle_allocator()
-    thread_counts = sorted({1, arguments.threads})
-    print(
-        f"Figures are for {' | '.join(map(describe_threads, thread_counts))}. "
-        "'1.10 of copy' is padext's time over a limit's; 'np.pad 40x' is its speed-up."
-    )
+    if arguments.loop is not None:
+        loop(groups[0].cases[0], 1 if groups[0].drawn else arguments.threads, arguments.loop)
+        return 0
+    print("'1.10 of copy' is padext's time over a limit's; 'np.pad 40x' is its speed-up.")
+    print("Two figures, as in '1.10|0.80', are for one thread and for several.")
     results: dict[str, dict[str, Measurement]] = {}
     failures = []
-    for group in arguments.groups:
-        cases = [case for case in group.cases if arguments.k in case.name]
-        if not cases:
-            continue
-        print(f"\n== {group.name}: {group.summary}")
-        results[group.name] = {}
-        for case in cases:
-            result = measure(case, thread_counts, peers=not arguments.no_peers)
-            results[group.name][case.name] = result
-            print_case(case, result, max(len(each.name) for each in cases))
-            failures += [
-                f"{group.name}: {case.name}: {each.name}: {result['untimed'][each.name]}"
-                for each in case.contenders
-                if each.library in ALWAYS_PRESENT and each.name in result["untimed"]
-            ]
-        for threads in thread_counts:
-            print_summary(group, results[group.name], threads)
+    for group in groups:
+        thread_counts = [1] if group.drawn else sorted({1, arguments.threads})
+        results[group.name] = run_group(group, thread_counts, arguments)
+        failures += [
+            f"{group.name}: {case.name}: {each.name}: {reason}"
+            for case in group.cases
+            for each in case.contenders
+            if each.library in ALWAYS_PRESENT
+            and (reason := results[group.name][case.name]["untimed"].get(each.name))
+        ]
         if arguments.json:
-            run = {**environment(), "threads": thread_counts, "groups": results}
+            run = {**environment(), "groups": results}
             arguments.json.write_text(json.dumps(run, indent=1) + "\n")
     for failure in failures:
         print(f"FAILED {failure}", file=sys.stderr)

@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import page
-from environment import environment
-from inputs import FILLING_MODES, mode_arguments, sample
-from measure import matches
+from harness.environment import environment
+from harness.inputs import FILLING_MODES, mode_arguments, sample
+from harness.measure import matches
+from harness.scoring import format_ratio
+from harness.timing import Entrant, best_times, format_seconds, settle_allocator
 from numpy.typing import NDArray
-from scoring import format_ratio
-from timing import Entrant, best_times, format_seconds, settle_allocator
+from reports import page
 
 import padext
 

@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import page
-from environment import environment
-from inputs import COPY_MODES, moved, sample
-from scoring import format_ratio
-from timing import Entrant, best_times, settle_allocator
+from harness.environment import environment
+from harness.inputs import COPY_MODES, moved, sample
+from harness.scoring import format_ratio
+from harness.timing import Entrant, best_times, settle_allocator
+from reports import page
 
 import padext
 

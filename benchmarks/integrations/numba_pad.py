@@ -6,13 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numba  # type: ignore[import-untyped, import-not-found, unused-ignore]
 import numpy as np
 
+import numba  # type: ignore[import-untyped, import-not-found, unused-ignore]
 import padext
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from timing import Entrant, best_times, format_seconds
+from harness.timing import Entrant, best_times, format_seconds
 
 # The side of a square float64 array `a`, and a call. `out` is wider by one all round.
 CASES = [

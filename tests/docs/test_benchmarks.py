@@ -22,8 +22,8 @@ def python(*arguments):
 
 CHECK_SMALL_CASES = r"""
 import math, re
-from catalog import GROUPS
-from measure import check
+from suites.catalog import FIXED as GROUPS
+from harness.measure import check
 
 def is_small(case):
     shapes = re.findall(r"sample\(\(([\d, ]+)\)", case.setup)
@@ -47,8 +47,8 @@ def test_small_cases_match_their_oracles():
 
 def test_wrong_result_is_reported_and_not_timed():
     script = """
-from measure import measure
-from model import COPY, Case, own
+from harness.measure import measure
+from harness.model import COPY, Case, own
 result = measure(Case("", "a = np.zeros(3)", "a", (own("-a"), COPY)), [1], peers=False)
 print(list(result["seconds"]["1"]), result["untimed"]["padext"])
 """
@@ -57,8 +57,8 @@ print(list(result["seconds"]["1"]), result["untimed"]["padext"])
 
 def test_targets_are_met_or_missed_by_the_mean_and_the_worst_case():
     script = """
-from model import Case, Group, Target
-from scoring import score
+from harness.model import Case, Group, Target
+from harness.scoring import score
 group = Group("", "", (Case("a", "", "", ()), Case("b", "", "", ())), ())
 times = {"a": {"padext": 1, "other": 2}, "b": {"padext": 1, "other": 8}}
 for kind, mean, worst in [

@@ -5,8 +5,8 @@ Each gets its own array type ready-made, over the same memory layout where it ha
 
 from dataclasses import replace
 
-from inputs import COPY_MODES, Workload
-from model import Contender
+from harness.inputs import COPY_MODES, Workload
+from harness.model import Contender
 
 OPENCV_BORDERS = {
     "constant": "cv2.BORDER_CONSTANT",

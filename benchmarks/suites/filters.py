@@ -3,15 +3,24 @@
 from typing import Any
 
 import numpy as np
-from inputs import Workload
-from model import Case, Contender, Group, Target, own
+from harness.inputs import Workload
+from harness.model import Case, Contender, Group, Target, own
 from numpy.typing import NDArray
-from peers import OPENCV_BORDERS
 
-SCIPY_MODES = {"edge": "nearest", "reflect": "mirror", "wrap": "wrap"}
+from suites.peers import OPENCV_BORDERS
+
+SCIPY_MODES = {
+    "constant": "constant",
+    "edge": "nearest",
+    "reflect": "mirror",
+    "symmetric": "reflect",
+    "wrap": "wrap",
+}
 
 
-def pad_and_slice(shape: tuple[int, ...], weights: NDArray[Any], mode: str) -> str:
+def pad_and_slice(
+    shape: tuple[int, ...], weights: NDArray[Any], mode: str, array: str = "a"
+) -> str:
     """The filter as one writes it in NumPy, with no multiplication by 1 or -1."""
     terms = []
     for tap in sorted(np.argwhere(weights).tolist(), key=lambda tap: weights[tuple(tap)] < 0):
@@ -20,7 +29,7 @@ def pad_and_slice(shape: tuple[int, ...], weights: NDArray[Any], mode: str) -> s
         factor = "" if abs(weight) == 1 else f"{abs(weight)} * "
         terms.append(f"{'-' if weight < 0 else '+'} {factor}p[{window}]")
     widths = tuple((k // 2, (k - 1) // 2) for k in weights.shape)
-    return f"p = np.pad(a, {widths}, {mode!r})\n{' '.join(terms).removeprefix('+ ')}"
+    return f"p = np.pad({array}, {widths}, {mode!r})\n{' '.join(terms).removeprefix('+ ')}"
 
 
 def opencv_filter(mode: str, tolerance: float) -> Contender:
@@ -62,7 +71,12 @@ def filter_case(
             ),
             *([opencv_filter(mode, tolerance)] if len(shape) == 2 else []),
             Contender(
-                "Numba", "peer", loop, "from numba_loops import *", "numba", tolerance=tolerance
+                "Numba",
+                "peer",
+                loop,
+                "from suites.numba_loops import *",
+                "numba",
+                tolerance=tolerance,
             ),
         ),
     )

@@ -9,12 +9,12 @@ from dataclasses import replace
 from typing import Any, TypedDict
 
 import numpy as np
-import oracles
-from inputs import moved, sample
-from model import Case, Contender
-from timing import Entrant, best_times
 
 import padext
+from harness import oracles
+from harness.inputs import arranged, moved, sample
+from harness.model import Case, Contender
+from harness.timing import SPARE_SECONDS, Entrant, best_times
 
 # The libraries whose thread count can change within a process, and the function that sets it.
 THREAD_SETTERS = {"padext": "set_num_threads", "torch": "set_num_threads", "cv2": "setNumThreads"}
@@ -45,6 +45,7 @@ def build(case: Case) -> dict[str, Any]:
         "padext": padext,
         "oracles": oracles,
         "sample": sample,
+        "arranged": arranged,
         "moved": moved,
     }
     exec(case.setup, namespace)
@@ -56,6 +57,8 @@ def matches(actual: Any, expected: Any, tolerance: float) -> bool:
     actual, expected = np.asarray(actual), np.asarray(expected)
     if (actual.shape, actual.dtype) != (expected.shape, expected.dtype):
         return False
+    if expected.dtype.kind == "c":
+        return all(matches(part(actual), part(expected), tolerance) for part in (np.real, np.imag))
     bits = f"u{expected.itemsize}"
     differs = actual.view(bits) != expected.view(bits)
     if not differs.any():
@@ -71,18 +74,27 @@ def thread_setter(library: str, threads: int) -> Callable[[], object]:
     return functools.partial(setter, threads)
 
 
-def enter(contender: Contender, shared: dict[str, Any], threads: int) -> Entrant:
-    """Set the contender up and check its result, which also warms it up."""
+def set_up(contender: Contender, shared: dict[str, Any]) -> dict[str, Any]:
+    """The names that the contender's statement needs. It is run once, and its result checked."""
     namespace = dict(shared)
-    prepare = thread_setter(contender.library, threads)
-    prepare()
     exec(contender.setup, namespace)
     scratch = dict(namespace)
     scratch["result"] = evaluate(contender.statement, scratch)
     actual, expected = eval(contender.actual, scratch), eval(contender.expected, scratch)
     if not matches(actual, expected, contender.tolerance):
         raise WrongResultError("its result differs from the oracle's")
-    return Entrant(timeit.Timer(contender.statement, globals=namespace), prepare)
+    return namespace
+
+
+def enter(contender: Contender, shared: dict[str, Any], threads: int) -> Entrant:
+    prepare = thread_setter(contender.library, threads)
+    prepare()
+    return Entrant(timeit.Timer(contender.statement, globals=set_up(contender, shared)), prepare)
+
+
+def describe_error(error: Exception) -> str:
+    first_line = str(error).strip().partition("\n")[0]
+    return f"{type(error).__name__}: {first_line}"
 
 
 def check(
@@ -106,15 +118,16 @@ def check(
         try:
             entrants += [(contender, v, enter(contender, shared, v[0])) for v in variants]
         except Exception as error:
-            message = str(error).strip().partition("\n")[0]
-            untimed[contender.name] = f"{type(error).__name__}: {message}"
+            untimed[contender.name] = describe_error(error)
     return entrants, untimed
 
 
-def measure(case: Case, thread_counts: Sequence[int], peers: bool) -> Measurement:
+def measure(
+    case: Case, thread_counts: Sequence[int], peers: bool, spare_seconds: float = SPARE_SECONDS
+) -> Measurement:
     entrants, untimed = check(case, thread_counts, peers)
     seconds: dict[str, dict[str, float]] = {str(count): {} for count in thread_counts}
-    times = best_times([entrant for _, _, entrant in entrants])
+    times = best_times([entrant for _, _, entrant in entrants], spare_seconds=spare_seconds)
     for (contender, counts, _), time in zip(entrants, times, strict=True):
         # A peer that is quicker on fewer threads than it may use keeps that time.
         columns = (

@@ -1,10 +1,10 @@
 """The groups that time `pad` as a stand-in for np.pad, and their targets."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
-import peers
-from inputs import (
+from harness.inputs import (
     COPY_MODES,
     COPY_WORKLOADS,
     FILLING_MODES,
@@ -17,9 +17,12 @@ from inputs import (
     mode_family,
     rgb_width,
 )
-from model import COPY, FASTEST_PEER, NOISE, Case, Contender, Group, Target, own
+from harness.model import COPY, FASTEST_PEER, NOISE, Case, Contender, Group, Target, own
+
+from suites import peers
 
 NEVER_SLOWER = Target("faster", "np.pad", worst=1 / NOISE)
+MID_SIZED = "4 to 25 MB"  # where a resident pool of threads has the most to gain
 NUMPY_TAKES_DICTS = np.lib.NumpyVersion(np.__version__) >= "2.4.0"
 
 
@@ -34,7 +37,9 @@ def pad_case(work: Workload, mode: str, fill: int = 0) -> Case:
         *peers.torch_pad(work, mode, fill),
         peers.jax_pad(work, mode, arguments),
     )
-    tags = (mode_family(mode), f"{mode} of {work.dtype}")
+    elements = math.prod(n + sum(pair) for n, pair in zip(work.shape, work.pairs, strict=True))
+    mid_sized = 4e6 <= elements * np.dtype(work.dtype).itemsize <= 25e6
+    tags = (mode_family(mode), f"{mode} of {work.dtype}", *([MID_SIZED] if mid_sized else []))
     return Case(f"{work.label} {mode}", f"a = {work.source}", f"np.{call}", contenders, tags)
 
 
@@ -235,7 +240,10 @@ NUMPY = Group(
         for width in NUMPY_WIDTHS
         for mode in ("constant", "edge", "linear_ramp", "mean", "reflect", "wrap")
     ),
-    (Target("faster", "np.pad", mean=10, worst=1 / NOISE),),
+    (
+        Target("faster", "np.pad", mean=10, worst=1 / NOISE),
+        Target("within", FASTEST_PEER, worst=NOISE, tag=MID_SIZED),
+    ),
 )
 
 GROUPS = (TINY, SPELLING, COPY_GROUP, ZERO_FILL, VALUE, STRIDED, OUT, NUMPY)

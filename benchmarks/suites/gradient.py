@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-import peers
-from inputs import COPY_MODES, COPY_WORKLOADS, Workload
-from model import Case, Group, Target, copy_of, own
+from harness.inputs import COPY_MODES, COPY_WORKLOADS, Workload
+from harness.model import Case, Group, Target, copy_of, own
+
+from suites import peers
 
 
 def gradient_case(work: Workload, mode: str) -> Case:
@@ -25,13 +26,17 @@ def gradient_case(work: Workload, mode: str) -> Case:
     )
 
 
+SHORT_ROWS = tuple(
+    Workload(f"short rows, width {n},", (16, 96, 7, 7), "float32", ((0, 0), (0, 0), (n, n), (n, n)))
+    for n in (1, 3)
+)
 GRADIENT = Group(
     "gradient",
-    "`pad_adjoint` on the copy workloads in float32, against a copy of `grad` and the backward "
-    "passes of PyTorch and JAX.",
+    "`pad_adjoint` on the copy workloads in float32 and on short rows, against a copy of `grad` "
+    "and the backward passes of PyTorch and JAX.",
     tuple(
         gradient_case(replace(work, dtype="float32"), mode)
-        for work in COPY_WORKLOADS
+        for work in (*COPY_WORKLOADS, *SHORT_ROWS)
         for mode in COPY_MODES
     ),
     (

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-import peers
-from inputs import (
+from harness.inputs import (
     COPY_MODES,
     FILTER_BORDER,
     IMAGE,
@@ -16,7 +15,9 @@ from inputs import (
     mode_arguments,
     mode_family,
 )
-from model import COPY, NOISE, Case, Contender, Group, Target, own
+from harness.model import COPY, NOISE, Case, Contender, Group, Target, own
+
+from suites import peers
 
 SIGNAL = Workload("signal", (1_000_000,), "float64", (100, -100))
 SHIFTS = (

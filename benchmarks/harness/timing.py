@@ -9,6 +9,7 @@ from dataclasses import dataclass
 MIN_BATCHES = 7
 MAX_BATCHES = 30
 REWARM_BELOW_SECONDS = 0.005
+SPARE_SECONDS = 0.1
 
 
 @dataclass
@@ -37,7 +38,7 @@ def first_batch(entrant: Entrant, batch_seconds: float) -> tuple[int, float]:
 
 
 def best_times(
-    entrants: Sequence[Entrant], batch_seconds: float = 0.001, spare_seconds: float = 0.1
+    entrants: Sequence[Entrant], batch_seconds: float = 0.001, spare_seconds: float = SPARE_SECONDS
 ) -> list[float]:
     """Each entrant's seconds for one call, from its best batch.
 

@@ -6,8 +6,9 @@ The caller allocates `out` with NumPy, whose large arrays fault in far sooner th
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import numba  # type: ignore[import-untyped, import-not-found, unused-ignore]
 from numpy.typing import NDArray
+
+import numba  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
 Array = NDArray[Any]
 Function = TypeVar("Function")

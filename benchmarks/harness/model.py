@@ -1,11 +1,12 @@
 """What a benchmark is made of: contenders, cases, targets and groups.
 
 Calls are held as source text, so that timeit runs the expression a user would write, with no
-wrapper round it. That text sees `np`, `padext`, `sample`, `moved`, `oracles` and, once the oracle
-has run, its result `expected`.
+wrapper round it. That text sees `np`, `padext`, `sample`, `arranged`, `moved`, `oracles` and,
+once the oracle has run, its result `expected`.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 OWN = "padext"
@@ -35,6 +36,12 @@ class Case:
     oracle: str
     contenders: tuple[Contender, ...]
     tags: tuple[str, ...] = ()
+    traits: Mapping[str, str] = field(default_factory=dict)  # what a group is broken down by
+    detail: str = ""  # what the name leaves out
+
+    @property
+    def own(self) -> Contender:
+        return next(contender for contender in self.contenders if contender.role == "own")
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,7 @@ class Target:
     """Bounds on the ratio between padext and one contender, over the cases that carry `tag`.
 
     "faster" bounds their time over ours from below, and "within" ours over theirs from above.
+    With no bound, the ratio is only reported.
     """
 
     kind: Literal["faster", "within"]
@@ -49,6 +57,7 @@ class Target:
     mean: float | None = None
     worst: float | None = None
     tag: str | None = None
+    p90: float | None = None  # nine cases in ten do at least this well
 
 
 @dataclass(frozen=True)
@@ -57,6 +66,7 @@ class Group:
     summary: str
     cases: tuple[Case, ...]
     targets: tuple[Target, ...]
+    drawn: bool = False  # many random cases, timed on one thread
 
 
 def own(statement: str, setup: str = "", tolerance: float = 0.0) -> Contender:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Pairs = tuple[tuple[int, int], ...]
 
 PAGE_BYTES = 4096
+LARGEST_INTEGER = 30_000
 
 COPY_MODES = ("constant", "edge", "reflect", "symmetric", "wrap")
 FILLING_MODES = (*COPY_MODES, "linear_ramp", "maximum", "mean", "median", "minimum")
@@ -21,11 +22,25 @@ def sample(shape: tuple[int, ...], dtype: str, order: Literal["C", "F"] = "C") -
     """Seeded random data, shared between cases: copy it before writing to it."""
     rng = np.random.default_rng(0)
     kind = np.dtype(dtype)
+    values: NDArray[Any]
     if kind.kind in "iu":
-        values = rng.integers(0, min(np.iinfo(kind).max, 30_000), shape, kind, endpoint=True)
+        largest = min(np.iinfo(kind).max, LARGEST_INTEGER)
+        values = rng.integers(0, largest, shape, kind.newbyteorder("="), endpoint=True)
+    elif kind.kind == "b":
+        values = rng.random(shape) < 0.5
+    elif kind.kind == "c":
+        values = rng.random(shape) + 1j * rng.random(shape)
     else:
         values = rng.random(shape)
     return np.asarray(values, kind, order=order)
+
+
+def arranged(values: NDArray[Any], order: tuple[int, ...], steps: tuple[int, ...]) -> NDArray[Any]:
+    """`values` with its axes in memory in `order`, outermost first, and each sliced by its step."""
+    memory = np.zeros([values.shape[axis] * abs(steps[axis]) for axis in order], values.dtype)
+    view = memory.transpose(np.argsort(order))[tuple(slice(None, None, step) for step in steps)]
+    view[...] = values
+    return view
 
 
 def moved(array: NDArray[Any]) -> NDArray[Any]:

@@ -4,7 +4,9 @@ import statistics
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from model import FASTEST_PEER, NOISE, OWN, Case, Group, Target
+import numpy as np
+
+from harness.model import FASTEST_PEER, NOISE, OWN, Case, Group, Target
 
 Times = Mapping[str, float]  # seconds, by contender
 
@@ -35,14 +37,15 @@ def ratio(target: Target, case: Case, times: Times) -> float | None:
 @dataclass(frozen=True)
 class Score:
     mean: float
+    p90: float
     worst: float
     worst_case: str
     cases: int
     met: bool
 
 
-def score(target: Target, group: Group, times: Mapping[str, Times]) -> Score | None:
-    """How the cases in `times` stand against `target`, or None if none of them bears on it."""
+def ranked_ratios(target: Target, group: Group, times: Mapping[str, Times]) -> dict[str, float]:
+    """The ratio of each case that bears on `target`, by its name and worst first."""
     ratios = {
         case.name: value
         for case in group.cases
@@ -50,16 +53,23 @@ def score(target: Target, group: Group, times: Mapping[str, Times]) -> Score | N
         and (target.tag is None or target.tag in case.tags)
         and (value := ratio(target, case, times[case.name])) is not None
     }
+    return dict(sorted(ratios.items(), key=lambda item: item[1], reverse=target.kind == "within"))
+
+
+def score(target: Target, group: Group, times: Mapping[str, Times]) -> Score | None:
+    """How the cases in `times` stand against `target`, or None if none of them bears on it."""
+    ratios = ranked_ratios(target, group, times)
     if not ratios:
         return None
     sign = 1 if target.kind == "faster" else -1
-    worst_case = min(ratios, key=lambda name: sign * ratios[name])
+    worst_case = next(iter(ratios))
     mean, worst = statistics.geometric_mean(ratios.values()), ratios[worst_case]
+    p90 = float(np.quantile(list(ratios.values()), 0.1 if target.kind == "faster" else 0.9))
     met = all(
         bound is None or sign * value >= sign * bound
-        for value, bound in ((mean, target.mean), (worst, target.worst))
+        for value, bound in ((mean, target.mean), (p90, target.p90), (worst, target.worst))
     )
-    return Score(mean, worst, worst_case, len(ratios), met)
+    return Score(mean, p90, worst, worst_case, len(ratios), met)
 
 
 def format_ratio(value: float) -> str:
@@ -73,7 +83,7 @@ def describe_ratio(target: Target) -> str:
 
 def describe_bounds(target: Target) -> str:
     relation = "≥" if target.kind == "faster" else "≤"
-    bounds = (("mean", target.mean), ("worst", target.worst))
+    bounds = (("mean", target.mean), ("90%", target.p90), ("worst", target.worst))
     return ", ".join(f"{what} {relation} {round(bound, 2):g}" for what, bound in bounds if bound)
 
 

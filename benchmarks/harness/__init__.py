@@ -1,0 +1,1 @@
+"""What a case is, and how it is checked, timed and scored."""

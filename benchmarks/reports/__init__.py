@@ -1,0 +1,1 @@
+"""Where figures go: the terminal, the data file, the performance page and its charts."""

@@ -1,0 +1,1 @@
+"""The cases and their targets, as data."""
