@@ -7,6 +7,7 @@ import argparse
 import math
 import statistics
 import sys
+import tempfile
 import timeit
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,8 @@ from harness.model import Case, Group
 from harness.timing import Entrant, settle_allocator
 from reports import terminal
 from suites import catalog
+
+import padext
 
 SLOWER = 1.03
 # The standard error that a group's mean aims for, and the time that it may spend on that.
@@ -34,7 +37,7 @@ class BuildError(Exception):
 
 def compare_case(case: Case, builds: Builds, group_size: int) -> float:
     shared = build(case)
-    for label, module in (("new", builds.new), ("old", builds.old)):
+    for label, module in (("new", builds.new[0]), ("old", builds.old[0])):
         builds.activate(module)
         try:
             namespace = set_up(case.own, {**shared, "padext": module})
@@ -42,11 +45,14 @@ def compare_case(case: Case, builds: Builds, group_size: int) -> float:
             raise BuildError(label, describe_error(error)) from error
     # Both are timed on the very same arrays, those that the setup made included.
     new, old = (
-        Entrant(
-            timeit.Timer(case.own.statement, globals={**namespace, "padext": module}),
-            partial(builds.activate, module),
-        )
-        for module in (builds.new, builds.old)
+        [
+            Entrant(
+                timeit.Timer(case.own.statement, globals={**namespace, "padext": module}),
+                partial(builds.activate, module),
+            )
+            for module in copies
+        ]
+        for copies in (builds.new, builds.old)
     )
     return time_ratio(
         new,
@@ -94,16 +100,19 @@ def main() -> int:
     if arguments.threads < 1 or arguments.worst < 0:
         parser.error("--threads must be at least 1, and --worst at least 0")
     groups = catalog.select(parser, arguments)
-    try:
-        builds = Builds(arguments.old)
-    except ImportError as error:
-        parser.error(str(error))
-    for label, module in (("new", builds.new), ("old", builds.old)):
-        module.set_num_threads(arguments.threads)
-        print(f"{label}: {module._padext.__file__}")
-    print("The geometric mean of new time over old:")
-    settle_allocator()
-    right = [compare_group(group, builds, arguments.worst) for group in groups]
+    new, old = Path(padext.__file__).parent, arguments.old / "padext"
+    if not (old / "__init__.py").is_file():
+        parser.error(f"{arguments.old} holds no package padext")
+    print(f"The geometric mean of the time of {new} over that of {old}:")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        try:
+            builds = Builds(new, old, Path(scratch))
+        except ImportError as error:
+            parser.error(str(error))
+        for module in (*builds.new, *builds.old):
+            module.set_num_threads(arguments.threads)
+        settle_allocator()
+        right = [compare_group(group, builds, arguments.worst) for group in groups]
     return 0 if all(right) else 1
 
 

@@ -3,6 +3,7 @@
 import importlib.util
 import math
 import random
+import shutil
 import statistics
 import sys
 import time
@@ -15,6 +16,7 @@ import numpy as np
 from harness.inputs import PAGE_BYTES
 from harness.timing import MIN_BATCHES, REWARM_BELOW_SECONDS, Entrant, first_batch
 
+COPIES = 8
 BATCH_SECONDS = 0.0005
 MALLOC_ALIGNMENT = 16
 # A standard error judged from fewer rounds than this is too often small by luck.
@@ -22,34 +24,42 @@ ROUNDS_TO_TRUST = 15
 
 
 class Builds:
-    """The installed package, `new`, and the one in the folder `site`, `old`.
+    """Several loaded copies of each of two `padext` folders, `new` and `old`.
 
-    An extension imports its Python helpers by name, and they differ between builds. So each
-    build keeps its own modules, and only the active one's are in `sys.modules`.
+    The same code can run a tenth slower for where, or how late, it was loaded, so no one copy
+    speaks for a build. An extension imports its Python helpers by name, so each copy keeps its
+    own modules, and only the active one's are in `sys.modules`.
     """
 
-    def __init__(self, site: Path) -> None:
-        entry = site.resolve() / "padext" / "__init__.py"
-        spec = importlib.util.spec_from_file_location("padext", entry)
-        if not entry.is_file() or spec is None or spec.loader is None:
-            raise ImportError(f"{site} holds no package padext")
-        self.new = importlib.import_module("padext")
-        self._parked = self._park()
-        self.old = sys.modules["padext"] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(self.old)
-        if not Path(self.old._padext.__file__).is_relative_to(entry.parent):
-            raise ImportError(f"an editable install of padext hides the extension in {site}")
-        self.activate(self.new)
+    def __init__(self, new: Path, old: Path, scratch: Path) -> None:
+        self.new: list[ModuleType] = []
+        self.old: list[ModuleType] = []
+        self._parked: dict[ModuleType, dict[str, ModuleType]] = {}
+        turns = [(new, self.new), (old, self.old)]
+        for _ in range(COPIES):
+            for package, copies in turns:
+                copy = scratch / str(len(self.new) + len(self.old))
+                copies.append(self._load(shutil.copytree(package, copy)))
+            turns.reverse()
 
-    @staticmethod
-    def _park() -> dict[str, ModuleType]:
-        names = [name for name in sys.modules if name.partition(".")[0] == "padext"]
-        return {name: sys.modules.pop(name) for name in names}
+    def _load(self, package: Path) -> ModuleType:
+        spec = importlib.util.spec_from_file_location("padext", package / "__init__.py")
+        assert spec is not None and spec.loader is not None
+        self._park()
+        module = sys.modules["padext"] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        if not Path(module._padext.__file__).is_relative_to(package):
+            raise ImportError("an editable install of padext hides the builds to be compared")
+        return module
 
-    def activate(self, build: ModuleType) -> None:
-        if sys.modules["padext"] is not build:
-            waiting, self._parked = self._parked, self._park()
-            sys.modules.update(waiting)
+    def _park(self) -> None:
+        if active := sys.modules.get("padext"):
+            names = [name for name in sys.modules if name.startswith("padext.")]
+            self._parked[active] = {name: sys.modules.pop(name) for name in ("padext", *names)}
+
+    def activate(self, copy: ModuleType) -> None:
+        self._park()
+        sys.modules.update(self._parked.pop(copy))
 
 
 def standard_error(values: Sequence[float]) -> float:
@@ -59,14 +69,18 @@ def standard_error(values: Sequence[float]) -> float:
 
 
 def time_ratio(
-    new: Entrant, old: Entrant, result_bytes: int, precision: float, seconds: float
+    new: Sequence[Entrant],
+    old: Sequence[Entrant],
+    result_bytes: int,
+    precision: float,
+    seconds: float,
 ) -> float:
     """The time of `new` over that of `old`: the median over rounds of one short batch each.
 
     Neighbouring batches see the same machine, however its speed drifts. The rounds go on until
     the ratio's relative standard error is under `precision`, or `seconds` are used up.
     """
-    calls, call_seconds = min(first_batch(entrant, BATCH_SECONDS) for entrant in (new, old))
+    calls, call_seconds = min(first_batch(entrant, BATCH_SECONDS) for entrant in (new[0], old[0]))
     is_short = call_seconds < REWARM_BELOW_SECONDS
     rng = random.Random()
     logs: list[float] = []
@@ -80,7 +94,8 @@ def time_ratio(
         sizes = (result_bytes, result_bytes + shift) if is_short else ()
         spacers = [np.empty(size, np.uint8) for size in sizes]
         log = 0.0
-        for sign, entrant in rng.sample([(1, new), (-1, old)], 2):
+        for sign, copies in rng.sample([(1, new), (-1, old)], 2):
+            entrant = rng.choice(copies)
             entrant.prepare()
             if is_short:
                 entrant.timer.timeit(1)
