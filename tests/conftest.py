@@ -21,8 +21,7 @@ def _prefer_the_installed_package():
 
 
 _prefer_the_installed_package()
-if str(TESTS) not in sys.path:
-    sys.path.insert(0, str(TESTS))
+sys.path.insert(0, str(TESTS / "support"))
 
 # Select the long run with `pytest --hypothesis-profile=thorough`.
 _SEEDED = settings(

@@ -20,7 +20,7 @@ import numpy as np
 
 import padext
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "support"))
 compare, oracles, strategies = map(importlib.import_module, ["compare", "oracles", "strategies"])
 
 LAYOUTS = list(strategies.LAYOUTS.values())

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 TOOLS = Path(__file__).resolve().parent
+TEST_SUPPORT = TOOLS.parent / "tests" / "support"
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def run_pytest(suite: Suite, root: Path, record: Path, *options: str) -> tuple[A
     """The plugin's record (None if pytest did not run to its end), and pytest's output."""
     settings = record.with_name("pytest.ini")  # keeps any other project's settings out
     settings.touch()
-    search_path = [str(TOOLS), str(TOOLS.parent / "tests"), os.environ.get("PYTHONPATH", "")]
+    search_path = [str(TOOLS), str(TEST_SUPPORT), os.environ.get("PYTHONPATH", "")]
     process = subprocess.run(
         [
             *(sys.executable, "-m", "pytest", "-q", "--tb=short", "--disable-warnings"),
