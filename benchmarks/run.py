@@ -16,7 +16,7 @@ from harness.measure import ALWAYS_PRESENT, Measurement, build, enter, measure
 from harness.model import Case, Group
 from harness.scoring import describe_threads
 from harness.timing import SPARE_SECONDS, first_batch, settle_allocator
-from reports import terminal
+from reports import data, page, terminal
 from suites import catalog
 
 import padext
@@ -50,6 +50,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[Group]]:
         "--loop", type=float, metavar="SECONDS", help="only repeat one case, for a profiler"
     )
     parser.add_argument("--json", type=Path, metavar="FILE", help="save the times for report.py")
+    page.add_option(parser)
     arguments = parser.parse_intermixed_args()
     if arguments.threads < 1:
         parser.error("--threads must be at least 1")
@@ -109,6 +110,7 @@ def main() -> int:
     print("'1.10 of copy' is padext's time over a limit's; 'np.pad 40x' is its speed-up.")
     print("Two figures, as in '1.10|0.80', are for one thread and for several.")
     results: dict[str, dict[str, Measurement]] = {}
+    whole_groups = not (arguments.k or arguments.case)
     failures = []
     for group in groups:
         thread_counts = [1] if group.drawn else sorted({1, arguments.threads})
@@ -121,10 +123,13 @@ def main() -> int:
             and (reason := results[group.name][case.name]["untimed"].get(each.name))
         ]
         if arguments.json:
-            run = {**environment(), "groups": results}
+            run = {"environment": environment(), "whole_groups": whole_groups, "groups": results}
             arguments.json.write_text(json.dumps(run, indent=1) + "\n")
     for failure in failures:
         print(f"FAILED {failure}", file=sys.stderr)
+    if arguments.update_docs and not failures:
+        rows = [row for group in groups for row in data.measured_rows(group, results[group.name])]
+        page.update(rows, whole_groups)
     return 1 if failures else 0
 
 

@@ -13,18 +13,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness.environment import environment
 from harness.inputs import FILLING_MODES, mode_arguments, sample
 from harness.measure import matches
-from harness.scoring import format_ratio
-from harness.timing import Entrant, best_times, format_seconds, settle_allocator
+from harness.timing import Entrant, best_times, settle_allocator
 from numpy.typing import NDArray
-from reports import page
+from reports import data, page, tables
 
 import padext
 
 SCALES = (1, 10)
 MEDIAN_LENGTH = 200_000
+PEAK_COLUMNS = ("peak / result", "peak / result at 10x")
 PR_SET_THP_DISABLE = 41
 
 Problem = tuple[NDArray[Any], int]  # an array and its width
@@ -50,16 +49,21 @@ MEDIAN_DATA: dict[str, Callable[[int], NDArray[Any]]] = {
 
 
 def problems() -> Iterator[tuple[str, str, list[Problem]]]:
+    """A name, whose family comes before its colon; a mode; and the problem at each scale."""
     modes = (*FILLING_MODES, "odd reflect")
     rasters = [(sample((512 * scale, 512), "float32"), 8) for scale in SCALES]
     for mode in modes:
-        yield "512x512 float32, width 8", mode, rasters
+        yield f"512x512 float32, width 8: {mode}", mode, rasters
     short = sample((5,), "float64")
     for mode in modes:
-        yield "5 float64, width 60,000", mode, [(short, 60_000 * scale) for scale in SCALES]
+        yield (
+            f"5 float64, width 60,000: {mode}",
+            mode,
+            [(short, 60_000 * scale) for scale in SCALES],
+        )
     for name, make in MEDIAN_DATA.items():
         lanes = [(make(MEDIAN_LENGTH * scale).astype(np.float64), 8) for scale in SCALES]
-        yield f"{MEDIAN_LENGTH:,} float64, {name}", "median", lanes
+        yield f"median of {MEDIAN_LENGTH:,} float64: {name}", "median", lanes
 
 
 def resident_peak() -> int:
@@ -82,9 +86,9 @@ def peak_bytes(timer: timeit.Timer) -> int | None:
     return peak
 
 
-def measure_growth(mode: str, sizes: list[Problem]) -> list[str]:
-    entrants, memory = [], []
-    for array, width in sizes:
+def measure_growth(mode: str, sizes: list[Problem]) -> dict[str, float]:
+    entrants, memory = [], {}
+    for (array, width), column in zip(sizes, PEAK_COLUMNS, strict=True):
         call = f"pad(a, {width}, {mode_arguments(mode)})"
         namespace = {"np": np, "padext": padext, "a": array}
         expected = namespace["expected"] = eval(f"np.{call}", namespace)
@@ -92,26 +96,29 @@ def measure_growth(mode: str, sizes: list[Problem]) -> list[str]:
             raise SystemExit(f"wrong result: {call} on shape {array.shape}")
         pad = timeit.Timer(f"padext.{call}", globals=namespace)
         entrants += [Entrant(pad), Entrant(timeit.Timer("expected.copy()", globals=namespace))]
-        peak = peak_bytes(pad)
-        memory.append("not measured" if peak is None else format_ratio(peak / expected.nbytes))
+        if (peak := peak_bytes(pad)) is not None:
+            memory[column] = peak / expected.nbytes
     small, small_copy, large, large_copy = best_times(entrants)
-    growth = (format_ratio(large / small), format_ratio(large_copy / small_copy))
-    return [format_seconds(small), format_seconds(large), *growth, " / ".join(memory)]
+    growth = {"growth": large / small, "copy's growth": large_copy / small_copy}
+    return {"seconds": small, **growth, **memory}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--update-docs", action="store_true", help="write the performance page")
+    page.add_option(parser)
     arguments = parser.parse_args()
     padext.set_num_threads(1)
     settle_allocator()
-    text = page.table(
-        ["Usual size", "Mode", "Time", "At 10x", "Growth", "Copy's growth", "Peak / result"],
-        ([name, mode, *measure_growth(mode, sizes)] for name, mode, sizes in problems()),
+    rows = [
+        data.make_row("scaling", name, measure_growth(mode, sizes))
+        for name, mode, sizes in problems()
+    ]
+    columns = ["case", "seconds", "growth", "copy's growth", *PEAK_COLUMNS]
+    print(
+        tables.table(columns, ([row.get(name, "not measured") for name in columns] for row in rows))
     )
-    print(text)
     if arguments.update_docs:
-        page.replace_section("scaling", f"{page.provenance(environment())}\n\n{text}")
+        page.update(rows)
 
 
 if __name__ == "__main__":

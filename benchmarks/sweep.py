@@ -5,24 +5,21 @@ Each point pads both ends of every row of an array whose result is about 128 KiB
 
 import argparse
 import itertools
-import statistics
 import timeit
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness.environment import environment
 from harness.inputs import COPY_MODES, moved, sample
 from harness.scoring import format_ratio
 from harness.timing import Entrant, best_times, settle_allocator
-from reports import page
+from reports import charts, curves, page, tables
 
 import padext
 
 RESULT_BYTES = 2**17
 LENGTHS = range(1, 301)
-NEIGHBOURS = 3
 WORST_SHOWN = 10
 # Sizes of 3, 6 and 12 bytes are pixels of three channels.
 ELEMENTS = {
@@ -36,10 +33,8 @@ ELEMENTS = {
     16: ("complex128", ()),
 }
 
-Curves = Mapping[tuple[int, int, str], Sequence[float]]  # by element size, width and mode
 
-
-def sweep(size: int, width: int, modes: Sequence[Any]) -> Curves:
+def sweep(size: int, width: int, modes: Sequence[Any]) -> curves.Curves:
     dtype, channels = ELEMENTS[size]
     pool = sample((RESULT_BYTES // size, *channels), dtype)
     pairs = ((0, 0), (width, width), *((0, 0) for _ in channels))
@@ -47,7 +42,7 @@ def sweep(size: int, width: int, modes: Sequence[Any]) -> Curves:
     statements = ["expected.copy()", "elsewhere.copy()"]
     statements += [f"padext.pad(a, {pairs}, {mode!r})" for mode in modes]
     entrants = [Entrant(timeit.Timer(statement, globals=namespace)) for statement in statements]
-    curves: dict[tuple[int, int, str], list[float]] = {(size, width, mode): [] for mode in modes}
+    points: dict[tuple[int, int, str], list[float]] = {(size, width, mode): [] for mode in modes}
     for length in LENGTHS:
         rows = max(1, len(pool) // (length + 2 * width))
         array = pool[: rows * length].reshape(rows, length, *channels)
@@ -57,59 +52,17 @@ def sweep(size: int, width: int, modes: Sequence[Any]) -> Curves:
                 raise SystemExit(f"wrong result: {array.shape} {dtype}, width {width}, {mode}")
         namespace.update(a=array, expected=expected, elsewhere=moved(expected))
         copy, other_copy, *times = best_times(entrants, batch_seconds=15e-6, spare_seconds=0)
-        for curve, time in zip(curves.values(), times, strict=True):
+        for curve, time in zip(points.values(), times, strict=True):
             curve.append(time / min(copy, other_copy))
-    return curves
+    return points
 
 
-def steepness(curve: Sequence[float], index: int) -> float:
-    """A point over the level of its neighbours on the lower side, so that steps count too."""
-    sides = (curve[max(index - NEIGHBOURS, 0) : index], curve[index + 1 : index + 1 + NEIGHBOURS])
-    return curve[index] / min(statistics.median(side) for side in sides if side)
-
-
-def worst_points(curves: Curves, scores: Curves) -> str:
-    """The highest-scoring point of each curve, for the highest-scoring curves."""
-    rows = []
-    for key in sorted(scores, key=lambda key: -max(scores[key]))[:WORST_SHOWN]:
-        index = int(np.argmax(scores[key]))
-        figures = (curves[key][index], steepness(curves[key], index))
-        rows.append([*map(str, (*key, LENGTHS[index])), *map(format_ratio, figures)])
-    header = ["Element bytes", "Width", "Mode", "Row length", "time / copy", "time / neighbours"]
-    return page.table(header, rows)
-
-
-def summarize(curves: Curves) -> str:
-    ratios = [ratio for curve in curves.values() for ratio in curve]
-    cliffs = {key: [steepness(c, i) for i in range(len(c))] for key, c in curves.items()}
-    return (
-        f"Over {len(ratios)} points, the time over the copy has a geometric mean of "
-        f"{format_ratio(statistics.geometric_mean(ratios))}, and is under "
-        f"{format_ratio(float(np.quantile(ratios, 0.99)))} at 99% of them. The slowest:\n\n"
-        f"{worst_points(curves, curves)}\n\nThe steepest cliffs:\n\n{worst_points(curves, cliffs)}"
-    )
-
-
-def draw(curves: Curves, sizes: Sequence[int], widths: Sequence[int], path: Path) -> None:
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import LogLocator
-
-    figure = Figure(figsize=(10, 1.5 + 1.2 * len(sizes)), layout="constrained")
-    grid = figure.subplots(len(sizes), len(widths), sharex=True, sharey=True, squeeze=False)
-    for (size, width, mode), curve in curves.items():
-        axes = grid[sizes.index(size), widths.index(width)]
-        axes.plot(LENGTHS, curve, linewidth=0.8, label=mode)
-        axes.set_title(f"{size}-byte elements, width {width}", fontsize="small")
-    for axes in grid.flat:
-        axes.set_yscale("log", base=2)
-        axes.yaxis.set_major_formatter("{x:g}")
-        axes.grid(alpha=0.3)
-    grid[0, 0].yaxis.set_major_locator(LogLocator(base=2, numticks=12))
-    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
-    figure.supxlabel("Row length")
-    figure.supylabel("Time over the copy")
-    path.parent.mkdir(exist_ok=True)
-    figure.savefig(path, dpi=90)
+def print_worst(points: curves.Curves) -> None:
+    print(tables.sweep(points))
+    for title, scores in (("time / copy", points), ("time / neighbours", curves.cliffs(points))):
+        print(f"\nThe highest {title}:")
+        for score, place in curves.highest_points(scores)[:WORST_SHOWN]:
+            print(f"{format_ratio(score):>7}  {place}")
 
 
 def main() -> None:
@@ -118,21 +71,19 @@ def main() -> None:
     parser.add_argument("--widths", nargs="+", type=int, default=[1, 3, 16])
     parser.add_argument("--modes", nargs="+", choices=COPY_MODES, default=COPY_MODES)
     parser.add_argument("--plot", type=Path, default=Path("build/sweep.png"), metavar="FILE")
-    parser.add_argument("--update-docs", action="store_true", help="write the performance page")
+    page.add_option(parser)
     arguments = parser.parse_args()
     padext.set_num_threads(1)
     settle_allocator()
-    curves: dict[tuple[int, int, str], Sequence[float]] = {}
+    points: dict[tuple[int, int, str], Sequence[float]] = {}
     for size, width in itertools.product(arguments.sizes, arguments.widths):
-        curves.update(sweep(size, width, arguments.modes))
-    text = summarize(curves)
-    plot = page.PAGE.parent / "images/sweep.png" if arguments.update_docs else arguments.plot
-    print(text)
-    draw(curves, arguments.sizes, arguments.widths, plot)
-    print(f"\nDrew {plot}")
+        points.update(sweep(size, width, arguments.modes))
+    print_worst(points)
     if arguments.update_docs:
-        image = "![Time over the copy, by row length](images/sweep.png)"
-        page.replace_section("sweep", f"{page.provenance(environment())}\n\n{image}\n\n{text}")
+        page.update(curves.to_rows(points))
+    else:
+        charts.draw_sweep(points, arguments.plot)
+        print(f"\nDrew {arguments.plot}")
 
 
 if __name__ == "__main__":

@@ -5,18 +5,20 @@ import platform
 import shlex
 import sys
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 import padext
 
+ROOT = Path(__file__).resolve().parents[2]
 PEER_MODULES = {
     "cv2": "OpenCV",
     "torch": "PyTorch",
     "jax": "JAX",
     "scipy": "SciPy",
     "numba": "Numba",
+    "dask": "Dask",
+    "pytensor": "PyTensor",
 }
 
 
@@ -31,18 +33,21 @@ def cpu_name() -> str:
     return facts["model name"] + family
 
 
-def environment() -> dict[str, Any]:
+def environment() -> dict[str, str]:
+    config = padext.show_config("dicts")
+    cache = config["cache"]
     versions = {
-        "padext": padext.__version__,
+        "padext": f"{padext.__version__} ({config['simd']['in_use']}, {config['compiler']})",
         "Python": platform.python_version(),
         "NumPy": np.__version__,
     }
     for module, name in PEER_MODULES.items():
         if module in sys.modules:
             versions[name] = sys.modules[module].__version__
+    script = Path(os.path.relpath(Path(sys.argv[0]).resolve(), ROOT)).as_posix()
     return {
-        "command": shlex.join(["python", f"benchmarks/{Path(sys.argv[0]).name}", *sys.argv[1:]]),
-        "cpu": f"{cpu_name()}, {os.cpu_count()} logical CPUs, {platform.system()}",
-        "config": padext.show_config("dicts"),
-        "versions": versions,
+        "machine": f"{cpu_name()}, {os.cpu_count()} logical CPUs, {platform.system()}, "
+        f"L2 {cache['l2'] // 2**10} KiB, L3 {cache['l3'] // 2**20} MiB",
+        "software": ", ".join(f"{name} {number}" for name, number in versions.items()),
+        "command": shlex.join(["python", script, *sys.argv[1:]]),
     }

@@ -41,7 +41,11 @@ class Score:
     worst: float
     worst_case: str
     cases: int
-    met: bool
+    misses: list[tuple[str, float, float]]  # which figure, its value and its bound
+
+    @property
+    def met(self) -> bool:
+        return not self.misses
 
 
 def ranked_ratios(target: Target, group: Group, times: Mapping[str, Times]) -> dict[str, float]:
@@ -65,11 +69,17 @@ def score(target: Target, group: Group, times: Mapping[str, Times]) -> Score | N
     worst_case = next(iter(ratios))
     mean, worst = statistics.geometric_mean(ratios.values()), ratios[worst_case]
     p90 = float(np.quantile(list(ratios.values()), 0.1 if target.kind == "faster" else 0.9))
-    met = all(
-        bound is None or sign * value >= sign * bound
-        for value, bound in ((mean, target.mean), (p90, target.p90), (worst, target.worst))
+    figures = (
+        ("mean", mean, target.mean),
+        ("90%", p90, target.p90),
+        ("worst", worst, target.worst),
     )
-    return Score(mean, p90, worst, worst_case, len(ratios), met)
+    misses = [
+        (what, value, bound)
+        for what, value, bound in figures
+        if bound is not None and sign * value < sign * bound
+    ]
+    return Score(mean, p90, worst, worst_case, len(ratios), misses)
 
 
 def format_ratio(value: float) -> str:

@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import dask
@@ -23,6 +24,9 @@ from distributed import Client, LocalCluster
 from numpy.typing import NDArray
 
 import padext.dask
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from reports import data, page
 
 GRID = (8, 12)
 CHUNK_SIDE = 2048
@@ -94,8 +98,8 @@ def best_seconds(pads: dict[str, Pad], repeats: int) -> dict[str, float]:
     return best
 
 
-def run_case(name: str, repeats: int) -> bool:
-    """Prints one row of the table. True if padext's result is right."""
+def run_case(name: str, repeats: int) -> data.Row | None:
+    """Prints one row of the table, and gives its figures unless padext's result is wrong."""
     width, mode, keywords = CASES[name]
     faults = {who: fault(pad, width, mode, keywords) for who, pad in CONTENDERS.items()}
     pads: dict[str, Pad] = {
@@ -107,13 +111,20 @@ def run_case(name: str, repeats: int) -> bool:
     cells = [faults[who] or f"{seconds[who]:.2f} s" for who in CONTENDERS]
     ratio = f"{seconds['dask.array'] / seconds['padext']:.2f}" if len(seconds) == 2 else ""
     print(f"| {name} | {width} | {' | '.join(cells)} | {ratio} |", flush=True)
-    return faults["padext"] is None
+    if faults["padext"]:
+        return None
+    figures = {"seconds": seconds["padext"]}
+    if "dask.array" in seconds:
+        figures["vs dask.array.pad"] = seconds["dask.array"] / seconds["padext"]
+    note = f"dask.array.pad: {faults['dask.array']}" if faults["dask.array"] else ""
+    return data.make_row("dask", name, figures, WORKERS, note)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--case", choices=CASES, action="append", help="run just this case")
     parser.add_argument("--repeats", type=int, default=2, help="the most runs of a case")
+    page.add_option(parser)
     options = parser.parse_args()
 
     array = make_array(CHUNK_SIDE)
@@ -135,8 +146,13 @@ def main() -> int:
         unpadded = best_seconds({"none": lambda array: array}, options.repeats + 1)["none"]
         print(f"Without padding: {unpadded:.2f} s\n")
         print("| case | width | padext | dask.array | speed-up |\n|---|--:|--:|--:|--:|")
-        right = [run_case(name, options.repeats) for name in options.case or CASES]
-    return 0 if all(right) else 1
+        rows = [run_case(name, options.repeats) for name in options.case or CASES]
+    if None in rows:
+        return 1
+    if options.update_docs:
+        baseline = data.make_row("dask", "without padding", {"seconds": unpadded}, WORKERS)
+        page.update([baseline, *filter(None, rows)], whole_groups=not options.case)
+    return 0
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """One pad inside a jitted loop, beside the same call from Python. Jitted should cost no more."""
 
+import argparse
 import sys
 import timeit
 from functools import partial
@@ -13,6 +14,7 @@ import padext
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from harness.timing import Entrant, best_times, format_seconds
+from reports import data, page
 
 # The side of a square float64 array `a`, and a call. `out` is wider by one all round.
 CASES = [
@@ -62,12 +64,20 @@ def seconds_per_call(side: int, call: str) -> list[float]:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    page.add_option(parser)
+    options = parser.parse_args()
     padext.set_num_threads(1)
+    rows = []
     print("| Array | Call | Jitted | From Python | Ratio |\n|---|---|---|---|---|")
     for side, call in CASES:
         jitted, python = seconds_per_call(side, call)
         times = f"{format_seconds(jitted)} | {format_seconds(python)} | {jitted / python:.2f}"
         print(f"| {side}² | `{call}` | {times} |")
+        figures = {"seconds": jitted, "vs from Python": python / jitted}
+        rows.append(data.make_row("numba", f"{side}x{side} float64 {call}", figures))
+    if options.update_docs:
+        page.update(rows)
 
 
 if __name__ == "__main__":

@@ -18,10 +18,16 @@ import time
 import timeit
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
+
+import padext
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from reports import data, page, tables
 
 # The modes that both have.
 MODES = (
@@ -36,6 +42,7 @@ MODES = (
     "mean",
 )
 SHAPES = ((8, 8), (256, 256), (1024, 1024))
+STEPS = ("compile", *(f"{rows}x{columns}" for rows, columns in SHAPES))
 WIDTHS = ((1, 2), (3, 4))
 BATCHES = 9
 BATCH_SECONDS = 0.003
@@ -99,14 +106,23 @@ def measure(mode: Any, backend: str) -> list[list[float]]:
     return pairs
 
 
-def report(modes: list[str], backend: str) -> None:
-    headings = ["compile, s", *(f"{rows}x{columns}, µs" for rows, columns in SHAPES)]
+def report(modes: list[str], backend: str) -> list[data.Row]:
+    """Prints the table, and gives its rows for the data file."""
+    rows = []
+
+    def record(case: str, figures: dict[str, float]) -> None:
+        group = f"pytensor-{backend.lower()}"
+        rows.append(data.make_row(group, case, figures, padext.get_num_threads()))
+
+    headings = ["compile, s", *(f"{step}, µs" for step in STEPS[1:])]
     print(f"{backend}: padext / pt.pad (speed-up)\n")
     print(f"| mode | {' | '.join(headings)} |\n|---|{'--:|' * len(headings)}")
     ratios = []
     for mode in modes:
         pairs = measure(mode, backend)
         ratios.append([theirs / ours for ours, theirs in pairs])
+        for step, (ours, theirs) in zip(STEPS, pairs, strict=True):
+            record(f"{step}, {mode}", {"seconds": ours, "vs pt.pad": theirs / ours})
         ours, theirs = pairs[0]
         cells = [f"{ours:.3f} / {theirs:.3f} ({theirs / ours:.2f})"]
         cells += [f"{a * 1e6:.1f} / {b * 1e6:.1f} ({b / a:.2f})" for a, b in pairs[1:]]
@@ -114,12 +130,18 @@ def report(modes: list[str], backend: str) -> None:
     for name, summarise in (("geometric mean", geometric_mean), ("worst", min)):
         cells = [f"{summarise(column):.2f}" for column in zip(*ratios, strict=True)]
         print(f"| {name} | {' | '.join(cells)} |")
+    for step, column in zip(STEPS, zip(*ratios, strict=True), strict=True):
+        record(step + tables.MEAN_OF_MODES, {"vs pt.pad": geometric_mean(column)})
+        record(step + tables.WORST_MODE, {"vs pt.pad": min(column)})
+    return rows
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backend", choices=("NUMBA", "CVM", "JAX"), default="NUMBA")
-    parser.add_argument("--mode", choices=MODES, action="append", help="run just this mode")
+    either = parser.add_mutually_exclusive_group()  # the page gives the mean of every mode
+    either.add_argument("--mode", choices=MODES, action="append", help="run just this mode")
+    page.add_option(either)
     options = parser.parse_args()
     cache = tempfile.mkdtemp()
     # Registered first, to run after PyTensor's own handler has looked at the cache.
@@ -127,7 +149,9 @@ def main() -> None:
     # PyTensor reads this when it is imported, which is why nothing above imports it.
     os.environ["PYTENSOR_FLAGS"] = f"base_compiledir={cache}"
     warm_up(options.backend)
-    report(options.mode or list(MODES), options.backend)
+    rows = report(options.mode or list(MODES), options.backend)
+    if options.update_docs:
+        page.update(rows)
 
 
 if __name__ == "__main__":

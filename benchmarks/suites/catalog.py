@@ -1,6 +1,7 @@
 """Every group by name, and the command-line options that choose among them."""
 
 import argparse
+from collections.abc import Collection
 from dataclasses import replace
 
 from harness.model import Group
@@ -14,6 +15,15 @@ FIXED = {
 }
 FAMILIES = {"survey": list(survey.NAMES), "fixed": list(FIXED)}
 CHOICES = (*FAMILIES, *survey.NAMES, *FIXED)
+
+
+def group_with(name: str, case_names: Collection[str]) -> Group:
+    """The group of that name, with only these cases."""
+    [group] = [FIXED[name]] if name in FIXED else survey.redraw(case_names)
+    group = replace(group, cases=tuple(case for case in group.cases if case.name in case_names))
+    if unknown := set(case_names) - {case.name for case in group.cases}:
+        raise ValueError(f"{name} has no case {min(unknown)!r} now: measure the group again")
+    return group
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
