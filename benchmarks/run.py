@@ -101,6 +101,16 @@ def run_group(
     return results
 
 
+def failures_in(group: Group, results: dict[str, Measurement]) -> list[str]:
+    return [
+        f"{group.name}: {case.name}: {each.name}: {reason}"
+        for case in group.cases
+        for each in case.contenders
+        if each.library in ALWAYS_PRESENT
+        and (reason := results[case.name]["untimed"].get(each.name))
+    ]
+
+
 def main() -> int:
     arguments, groups = parse_arguments()
     settle_allocator()
@@ -111,24 +121,21 @@ def main() -> int:
     print("Two figures, as in '1.10|0.80', are for one thread and for several.")
     results: dict[str, dict[str, Measurement]] = {}
     whole_groups = not (arguments.k or arguments.case)
-    failures = []
+    failures: list[str] = []
+    rows: list[data.Row] = []  # of the groups with no failure
     for group in groups:
         thread_counts = [1] if group.drawn else sorted({1, arguments.threads})
         results[group.name] = run_group(group, thread_counts, arguments)
-        failures += [
-            f"{group.name}: {case.name}: {each.name}: {reason}"
-            for case in group.cases
-            for each in case.contenders
-            if each.library in ALWAYS_PRESENT
-            and (reason := results[group.name][case.name]["untimed"].get(each.name))
-        ]
+        if found := failures_in(group, results[group.name]):
+            failures += found
+        else:
+            rows += data.measured_rows(group, results[group.name])
         if arguments.json:
             run = {"environment": environment(), "whole_groups": whole_groups, "groups": results}
             arguments.json.write_text(json.dumps(run, indent=1) + "\n")
     for failure in failures:
         print(f"FAILED {failure}", file=sys.stderr)
-    if arguments.update_docs and not failures:
-        rows = [row for group in groups for row in data.measured_rows(group, results[group.name])]
+    if arguments.update_docs:
         page.update(rows, whole_groups)
     return 1 if failures else 0
 
