@@ -15,6 +15,12 @@
 #else
 #define ALWAYS_INLINE inline
 #endif
+#ifdef _WIN32
+#define HIDDEN
+#else
+/* On the declaration of a variable, this saves a load for each use from another file. */
+#define HIDDEN __attribute__((visibility("hidden")))
+#endif
 #define NEVER_INLINE __attribute__((noinline))
 #define VECTOR_OF(bytes) __attribute__((vector_size(bytes)))
 #define ANY_ALIGNMENT __attribute__((aligned(1), may_alias))

@@ -4,6 +4,17 @@
 #include "base/compiler.h"
 #include "base/tuning.h"
 
+typedef enum { STATUS_OK, STATUS_NO_MEMORY, STATUS_STOPPED } Status;
+
+/* Passes a failure on to the caller. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const Status tried = (call);                                                               \
+        if (tried != STATUS_OK) {                                                                  \
+            return tried;                                                                          \
+        }                                                                                          \
+    } while (0)
+
 typedef struct Progress {
     bool (*should_stop)(struct Progress *self); /* NULL if nothing can stop the call */
     ptrdiff_t work_since_poll;

@@ -1,49 +1,15 @@
 #include "core/axis_map.h"
 
-size_t period_of(Mode mode, ptrdiff_t length)
+static SourceRun source_run(const Axis *axis, int side, ptrdiff_t position)
 {
-    const size_t n = (size_t)length;
-    return mode == MODE_WRAP ? n : mode == MODE_SYMMETRIC ? 2 * n : 2 * n - 2;
-}
-
-static size_t phase_of(ptrdiff_t position, size_t period)
-{
-    size_t distance = (size_t)(position < 0 ? -(position + 1) : position);
-    if (distance >= period) {
-        distance = distance - period < period ? distance - period : distance % period;
-    }
-    return position < 0 ? period - 1 - distance : distance;
-}
-
-/* One element alone can only repeat. */
-static bool repeats_edge(Mode mode, ptrdiff_t length)
-{
-    return mode == MODE_EDGE || length == 1;
-}
-
-/* The longest run from a phase of a periodic mode. */
-static Run run_from(Mode mode, ptrdiff_t length, size_t phase)
-{
-    if (phase < (size_t)(mode == MODE_REFLECT ? length - 1 : length)) {
-        const ptrdiff_t first = (ptrdiff_t)phase;
-        return (Run){RUN_SOURCE, +1, .count = length - first, .first = first};
-    }
-    const ptrdiff_t first = (ptrdiff_t)(period_of(mode, length) - phase) - (mode == MODE_SYMMETRIC);
-    return (Run){RUN_SOURCE, -1, .count = first + 1, .first = first};
-}
-
-Run periodic_run(Mode mode, ptrdiff_t length, ptrdiff_t position)
-{
-    return run_from(mode, length, phase_of(position, period_of(mode, length)));
+    /* One element alone can only repeat. */
+    return axis->length == 1 ? (SourceRun){0, PTRDIFF_MAX, 0}
+                             : mode_of(axis, side)->run_at(axis->length, position);
 }
 
 ptrdiff_t source_index(const Axis *axis, ptrdiff_t position)
 {
-    const Mode mode = axis->sides[position < 0 ? BEFORE : AFTER].mode;
-    if (repeats_edge(mode, axis->length)) {
-        return position < 0 ? 0 : axis->length - 1;
-    }
-    return periodic_run(mode, axis->length, position).first;
+    return source_run(axis, position < 0 ? BEFORE : AFTER, position).first;
 }
 
 static void append(AxisMap *map, Run run)
@@ -53,31 +19,27 @@ static void append(AxisMap *map, Run run)
 
 static ALWAYS_INLINE void map_border(AxisMap *map, const Axis *axis, int side)
 {
-    const Mode mode = axis->sides[side].mode;
+    const ModeInfo *mode = mode_of(axis, side);
     const Span span = border_span(axis, side);
     const ptrdiff_t at = span.start - axis->first;
     const ptrdiff_t count = span_length(span);
-    if (mode == MODE_CONSTANT) {
+    if (mode->kind == BORDER_CONSTANT) {
         append(map, (Run){RUN_FILL, 0, at, count, .value = axis->sides[side].value});
         return;
     }
-    if (mode == MODE_EMPTY || is_value_mode(mode)) {
+    if (mode->kind != BORDER_COPIED) {
         map->has_holes = true;
         return;
     }
-    if (repeats_edge(mode, axis->length)) {
-        append(map,
-               (Run){RUN_SOURCE, 0, at, count, .first = side == BEFORE ? 0 : axis->length - 1});
-        return;
-    }
-    const size_t period = period_of(mode, axis->length);
-    const ptrdiff_t spelled_out = (size_t)count < period ? count : (ptrdiff_t)period;
+    ptrdiff_t spelled_out = count;
     for (ptrdiff_t done = 0; done < spelled_out;) {
-        Run run = run_from(mode, axis->length, phase_of(span.start + done, period));
-        run.at = at + done;
-        run.count = smaller(run.count, spelled_out - done);
-        append(map, run);
-        done += run.count;
+        const SourceRun run = source_run(axis, side, span.start + done);
+        if (done == 0 && run.count < count && mode->period(axis->length) < (size_t)count) {
+            spelled_out = (ptrdiff_t)mode->period(axis->length);
+        }
+        const ptrdiff_t taken = smaller(run.count, spelled_out - done);
+        append(map, (Run){RUN_SOURCE, run.step, at + done, taken, .first = run.first});
+        done += taken;
     }
     if (count > spelled_out) {
         append(map,

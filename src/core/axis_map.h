@@ -12,7 +12,7 @@ typedef enum {
 /* A stretch of the window. */
 typedef struct {
     RunKind kind;
-    int step; /* +1 copies, -1 mirrors, 0 repeats */
+    int step; /* +1 goes forward, -1 back, and 0 repeats */
     ptrdiff_t at, count;
     union {
         ptrdiff_t first;
@@ -34,10 +34,5 @@ typedef struct {
 /* Lists the runs in the window's order. */
 void map_axis(AxisMap *map, const Axis *axis);
 
-/* The source index of any position in a border that is not constant, empty or computed. */
+/* The source index of any position in a copied border. */
 ptrdiff_t source_index(const Axis *axis, ptrdiff_t position);
-
-/* For wrap, reflect and symmetric, and a length above 1: the period, which need not fit in
-   ptrdiff_t, and the longest run from a position. */
-size_t period_of(Mode mode, ptrdiff_t length);
-Run periodic_run(Mode mode, ptrdiff_t length, ptrdiff_t position);

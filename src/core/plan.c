@@ -39,6 +39,18 @@ void read_result_of(Pad *pad, const Pad *from)
     }
 }
 
+bool source_is_c_contiguous(const Pad *pad)
+{
+    ptrdiff_t stride = pad->itemsize;
+    for (int i = pad->ndim - 1; i >= 0; i--) {
+        if (pad->axes[i].length != 1 && pad->axes[i].src_stride != stride) {
+            return false;
+        }
+        stride *= pad->axes[i].length;
+    }
+    return true;
+}
+
 bool source_is_fortran(const Pad *pad)
 {
     ptrdiff_t stride = pad->itemsize;

@@ -1,40 +1,10 @@
 /* What a call asks for, in plain C. Every public function is a Pad, or a few of them. */
 #pragma once
 
-#include "kernels/kernels.h"
+#include "base/layout.h"
+#include "core/modes.h"
 
 #include <string.h>
-
-enum { MAX_AXES = 64 };
-
-typedef enum { STATUS_OK, STATUS_NO_MEMORY, STATUS_STOPPED } Status;
-
-/* Passes a failure on to the caller. */
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        const Status tried = (call);                                                               \
-        if (tried != STATUS_OK) {                                                                  \
-            return tried;                                                                          \
-        }                                                                                          \
-    } while (0)
-
-typedef enum {
-    MODE_CONSTANT,
-    MODE_EMPTY,
-    MODE_EDGE,
-    MODE_WRAP,
-    MODE_REFLECT,
-    MODE_SYMMETRIC,
-    /* The value modes compute their border. Those above only copy bytes. */
-    MODE_ODD_REFLECT,
-    MODE_ODD_SYMMETRIC,
-    MODE_LINEAR_RAMP,
-    MODE_MAXIMUM,
-    MODE_MINIMUM,
-    MODE_MEAN,
-    MODE_MEDIAN,
-    MODE_COUNT,
-} Mode;
 
 enum { BEFORE, AFTER };
 
@@ -48,7 +18,7 @@ typedef struct {
 
 /* Positions count from the first element of the data, so the border before it is negative.
    The result is the window of `extent` positions from `first`: cropping only moves the window. */
-typedef struct {
+typedef struct Axis {
     ptrdiff_t length;
     ptrdiff_t first, extent;
     ptrdiff_t spacing; /* positions from one element to the next; above 1 only with a constant */
@@ -56,10 +26,10 @@ typedef struct {
     Side sides[2];
 } Axis;
 
-/* Copies elements that are more than their bytes. It stops the call's Progress if it fails. */
-typedef struct Mover {
-    void (*move)(struct Mover *self, char *dst, const char *src, const Nest *nest, ptrdiff_t cell);
-} Mover;
+/* Copies elements that cannot be copied as bytes. It stops the call's Progress if it fails. */
+typedef struct Copier {
+    void (*copy)(struct Copier *self, char *dst, const char *src, const Nest *nest, ptrdiff_t cell);
+} Copier;
 
 typedef struct {
     char *dst;
@@ -70,7 +40,7 @@ typedef struct {
     bool is_swapped;     /* the numbers are not in native byte order */
     bool keeps_interior; /* `src` is the interior of `dst`, and is not written */
     bool is_reused;      /* `dst` has been written before, so its pages are in memory */
-    Mover *mover;        /* NULL for plain bytes */
+    Copier *copier;      /* NULL if the kernels may copy the bytes */
     Axis axes[MAX_AXES];
 } Pad;
 
@@ -84,19 +54,9 @@ static inline ptrdiff_t span_length(Span span)
     return span.stop - span.start;
 }
 
-static inline bool is_value_mode(Mode mode)
+static inline const ModeInfo *mode_of(const Axis *axis, int side)
 {
-    return mode >= MODE_ODD_REFLECT;
-}
-
-static inline bool is_statistic(Mode mode)
-{
-    return mode >= MODE_MAXIMUM;
-}
-
-static inline bool is_odd_reflection(Mode mode)
-{
-    return mode == MODE_ODD_REFLECT || mode == MODE_ODD_SYMMETRIC;
+    return &MODES[axis->sides[side].mode];
 }
 
 static inline Span window_of(const Axis *axis)
@@ -130,16 +90,27 @@ static inline bool has_border(const Axis *axis)
     return reaches(axis, BEFORE) || reaches(axis, AFTER);
 }
 
+/* Whether the window reaches a border of one of these kinds on this side. */
+static inline bool shows_border(const Axis *axis, int side, unsigned kinds)
+{
+    return (mode_of(axis, side)->kind & kinds) && reaches(axis, side);
+}
+
+static inline bool shows_either_border(const Axis *axis, unsigned kinds)
+{
+    return shows_border(axis, BEFORE, kinds) || shows_border(axis, AFTER, kinds);
+}
+
 static inline bool computes_side(const Axis *axis, int side)
 {
-    return is_value_mode(axis->sides[side].mode) && reaches(axis, side);
+    return shows_border(axis, side, BORDER_COMPUTED);
 }
 
 /* Whether the window reaches a value mode's border on any of the first `count` axes. */
 static inline bool computes_any(const Pad *pad, int count)
 {
     for (int i = 0; i < count; i++) {
-        if (computes_side(&pad->axes[i], BEFORE) || computes_side(&pad->axes[i], AFTER)) {
+        if (shows_either_border(&pad->axes[i], BORDER_COMPUTED)) {
             return true;
         }
     }
@@ -199,10 +170,27 @@ static inline void narrow_window(Pad *pad, int index, Span span)
     set_window(axis, span);
 }
 
-/* Plain assignment would copy all MAX_AXES axes. */
+/* An assignment would copy all MAX_AXES axes. */
 static inline void pad_assign(Pad *pad, const Pad *from)
 {
     memcpy(pad, from, offsetof(Pad, axes) + (size_t)from->ndim * sizeof(Axis));
+}
+
+static inline void list_lengths(const Pad *pad, ptrdiff_t *lengths)
+{
+    for (int i = 0; i < pad->ndim; i++) {
+        lengths[i] = pad->axes[i].length;
+    }
+}
+
+/* Points the Pad at the last axes of some memory. */
+static inline void aim_at(Pad *pad, const Layout *result)
+{
+    const ptrdiff_t *strides = result->strides + result->ndim - pad->ndim;
+    pad->dst = result->data;
+    for (int i = 0; i < pad->ndim; i++) {
+        pad->axes[i].dst_stride = strides[i];
+    }
 }
 
 /* Lists the axes from the largest stride in the result to the smallest. */
@@ -211,8 +199,10 @@ void order_axes(const Pad *pad, int order[MAX_AXES]);
 /* Gives the result dense strides in its present order of axes. Returns result_bytes(). */
 ptrdiff_t lay_out_densely(Pad *pad);
 
-/* Makes `pad` a plain copy into its own window, from the result of `from`. */
+/* Makes `pad` a mere copy into its own window, from the result of `from`. */
 void read_result_of(Pad *pad, const Pad *from);
+
+bool source_is_c_contiguous(const Pad *pad);
 
 /* Whether np.pad gives this source a result in Fortran order. */
 bool source_is_fortran(const Pad *pad);

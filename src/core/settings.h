@@ -18,7 +18,7 @@ typedef struct {
     void (*release)(void *memory);
 } Settings;
 
-extern Settings settings;
+extern HIDDEN Settings settings;
 
 /* Chooses the best tier, all usable processors, and thresholds to suit the cache. */
 void settings_detect(void);

@@ -1,35 +1,11 @@
-/* Reads the modes and the keywords that go with them. */
-#include "numba/job.h"
+#include "numba/keywords.h"
 
-/* Padded with zeros, so that names compare as a whole. */
+#include "numba/numbers.h"
+#include "request/keywords.h"
+
 typedef struct {
     char letters[16];
 } Word;
-
-typedef enum { CONSTANT_VALUES, END_VALUES, STAT_LENGTH, REFLECT_TYPE, NO_KEYWORD } Keyword;
-
-static const char *const KEYWORDS[] = {"constant_values", "end_values", "stat_length",
-                                       "reflect_type"};
-
-static const struct {
-    Word name;
-    Mode even, odd;
-    Keyword keyword;
-} MODES[] = {
-    {{"constant"}, MODE_CONSTANT, MODE_CONSTANT, CONSTANT_VALUES},
-    {{"edge"}, MODE_EDGE, MODE_EDGE, NO_KEYWORD},
-    {{"wrap"}, MODE_WRAP, MODE_WRAP, NO_KEYWORD},
-    {{"reflect"}, MODE_REFLECT, MODE_ODD_REFLECT, REFLECT_TYPE},
-    {{"symmetric"}, MODE_SYMMETRIC, MODE_ODD_SYMMETRIC, REFLECT_TYPE},
-    {{"empty"}, MODE_EMPTY, MODE_EMPTY, NO_KEYWORD},
-    {{"linear_ramp"}, MODE_LINEAR_RAMP, MODE_LINEAR_RAMP, END_VALUES},
-    {{"maximum"}, MODE_MAXIMUM, MODE_MAXIMUM, STAT_LENGTH},
-    {{"minimum"}, MODE_MINIMUM, MODE_MINIMUM, STAT_LENGTH},
-    {{"mean"}, MODE_MEAN, MODE_MEAN, STAT_LENGTH},
-    {{"median"}, MODE_MEDIAN, MODE_MEDIAN, STAT_LENGTH},
-};
-
-static const Element ZERO;
 
 /* The start of a text, with '?' for all but printable ASCII. */
 static Word word_of(const AbiText *text)
@@ -44,121 +20,76 @@ static Word word_of(const AbiText *text)
     return word;
 }
 
-static bool spells(const AbiText *text, const Word *word)
+static bool spells(const AbiText *text, const char *name)
 {
-    if (text->length >= (ptrdiff_t)sizeof *word || word->letters[text->length] != '\0') {
-        return false;
-    }
     if (text->character_size > 1) {
-        return strcmp(word_of(text).letters, word->letters) == 0;
+        return strcmp(word_of(text).letters, name) == 0;
     }
     ptrdiff_t same = 0;
-    while (word->letters[same] && word->letters[same] == ((const char *)text->data)[same]) {
+    while (same < text->length && name[same] && name[same] == ((const char *)text->data)[same]) {
         same++;
     }
-    return same == text->length;
+    return same == text->length && name[same] == '\0';
 }
 
-/* Adds the bit of the mode's Keyword to `taken`. */
-static AbiError find_mode(const Job *job, const AbiText *name, Mode *mode, unsigned *taken)
+static int read_mode(Request *request, const AbiText *name, int first_slot, int stop)
 {
-    const AbiText *reflect_type = job->call->reflect_type;
-    for (size_t i = 0; i < sizeof MODES / sizeof *MODES; i++) {
-        if (spells(name, &MODES[i].name)) {
-            *mode =
-                reflect_type && spells(reflect_type, &(Word){"odd"}) ? MODES[i].odd : MODES[i].even;
-            *taken |= 1U << MODES[i].keyword;
-            return ABI_OK;
+    for (int mode = 0; mode < MODE_COUNT; mode++) {
+        if (spells(name, MODES[mode].name) && has_own_name((Mode)mode)) {
+            set_mode(request, (Mode)mode, first_slot, stop);
+            return 0;
         }
     }
-    return refuse(job, ABI_VALUE_ERROR, "mode '%s%s' is not supported", word_of(name).letters,
-                  name->length < (ptrdiff_t)sizeof(Word) ? "" : "...");
+    return refuse(request->reporter, ERROR_VALUE, "mode '%s%s' is not supported",
+                  word_of(name).letters, name->length < (ptrdiff_t)sizeof(Word) ? "" : "...");
 }
 
-static AbiError set_modes(Job *job, unsigned *taken)
+static int read_keyword(Request *base, Keyword keyword)
 {
-    const AbiCall *call = job->call;
-    Mode mode = MODE_EMPTY;
-    if (call->mode_count == 1) {
-        CHECK(find_mode(job, call->modes, &mode, taken));
+    AbiRequest *request = (AbiRequest *)base;
+    const AbiCall *call = request->call;
+    Counts lengths;
+    if (keyword == KEYWORD_STAT_LENGTH) {
+        return read_abi_counts(request, &lengths, call->stat_length, KEYWORDS[keyword]) < 0
+                   ? -1
+                   : set_stat_lengths(base, &lengths);
     }
-    for (int slot = 0; slot < 2 * job->pad.ndim; slot++) {
-        if (call->mode_count > 1) {
-            CHECK(find_mode(job, &call->modes[slot], &mode, taken));
+    if (keyword != KEYWORD_REFLECT_TYPE) {
+        return read_abi_values(request, keyword,
+                           keyword == KEYWORD_END_VALUES ? call->end_values : call->constant_values);
+    }
+    if (spells(call->reflect_type, "odd")) {
+        make_reflections_odd(base);
+    }
+    return 0;
+}
+
+static int refuse_keywords(AbiRequest *request, unsigned unsupported)
+{
+    const char *keyword = KEYWORDS[__builtin_ctz(unsupported)];
+    if (request->call->mode_count != 1) {
+        return refuse(request->base.reporter, ERROR_VALUE,
+                      "unsupported keyword arguments for these modes: {'%s'}", keyword);
+    }
+    return refuse(request->base.reporter, ERROR_VALUE,
+                  "unsupported keyword arguments for mode '%s': {'%s'}",
+                  word_of(request->call->modes).letters, keyword);
+}
+
+int read_abi_modes(AbiRequest *request)
+{
+    const AbiCall *call = request->call;
+    const int slots = call->mode_count == 1 ? 2 * request->base.pad.ndim : 1;
+    for (int i = 0; i < call->mode_count; i++) {
+        if (read_mode(&request->base, &call->modes[i], i, i + slots) < 0) {
+            return -1;
         }
-        Axis *axis = &job->pad.axes[slot / 2];
-        Side *side = &axis->sides[slot % 2];
-        *side = (Side){mode, PRECISION_DOUBLE, side->width, PTRDIFF_MAX, ZERO.bytes};
-        if (axis->length == 0 && side->width > 0 && mode != MODE_CONSTANT && mode != MODE_EMPTY) {
-            return refuse(job, ABI_VALUE_ERROR,
-                          "can't extend empty axis %d using modes other than 'constant' or 'empty'",
-                          slot / 2);
-        }
     }
-    return ABI_OK;
-}
-
-static AbiError check_taken(const Job *job, unsigned taken)
-{
-    const AbiCall *call = job->call;
-    const void *const given[] = {call->constant_values, call->end_values, call->stat_length,
-                                 call->reflect_type};
-    for (int i = 0; i < NO_KEYWORD; i++) {
-        if (!given[i] || taken >> i & 1) {
-            continue;
-        }
-        if (call->mode_count != 1) {
-            return refuse(job, ABI_VALUE_ERROR,
-                          "unsupported keyword arguments for these modes: {'%s'}", KEYWORDS[i]);
-        }
-        return refuse(job, ABI_VALUE_ERROR, "unsupported keyword arguments for mode '%s': {'%s'}",
-                      word_of(call->modes).letters, KEYWORDS[i]);
-    }
-    return ABI_OK;
-}
-
-static AbiError set_stat_length(Job *job, const SideNumbers *lengths, int axis, int side)
-{
-    Side *border = &job->pad.axes[axis].sides[side];
-    border->stat_length = count_at(lengths, axis, side);
-    if (border->stat_length < 0) {
-        return refuse(job, ABI_VALUE_ERROR,
-                      "stat_length: index can't contain negative values, got %td",
-                      border->stat_length);
-    }
-    if (border->stat_length == 0 &&
-        (border->mode == MODE_MAXIMUM || border->mode == MODE_MINIMUM)) {
-        return refuse(job, ABI_VALUE_ERROR, "stat_length of 0 yields no value for padding");
-    }
-    return ABI_OK;
-}
-
-typedef AbiError SetSide(Job *job, const SideNumbers *numbers, int axis, int side);
-
-static AbiError read_keyword(Job *job, Keyword keyword, const AbiArray *array, SetSide *set)
-{
-    if (!array) {
-        return ABI_OK;
-    }
-    SideNumbers numbers;
-    CHECK(read_side_numbers(job, &numbers, array, KEYWORDS[keyword]));
-    for (int slot = 0; slot < 2 * job->pad.ndim; slot++) {
-        CHECK(set(job, &numbers, slot / 2, slot % 2));
-    }
-    return ABI_OK;
-}
-
-AbiError read_modes(Job *job)
-{
-    const AbiCall *call = job->call;
-    unsigned taken = 0;
-    CHECK(set_modes(job, &taken));
-    CHECK(check_taken(job, taken));
-    CHECK(read_keyword(job, CONSTANT_VALUES, call->constant_values, set_constant));
-    /* Like NumPy, look no further if there is nothing to compute from. */
-    if (stays_empty(&job->pad)) {
-        return ABI_OK;
-    }
-    CHECK(read_keyword(job, STAT_LENGTH, call->stat_length, set_stat_length));
-    return read_keyword(job, END_VALUES, call->end_values, set_end_value);
+    const unsigned given = (call->constant_values ? keyword_bit(KEYWORD_CONSTANT_VALUES) : 0) |
+                           (call->end_values ? keyword_bit(KEYWORD_END_VALUES) : 0) |
+                           (call->stat_length ? keyword_bit(KEYWORD_STAT_LENGTH) : 0) |
+                           (call->reflect_type ? keyword_bit(KEYWORD_REFLECT_TYPE) : 0);
+    const unsigned unsupported = given & ~request->base.keywords;
+    return unsupported ? refuse_keywords(request, unsupported)
+                       : read_keywords(&request->base, given, read_keyword, true);
 }

@@ -1,24 +1,19 @@
-/* Reads the numbers for each side, and converts them as NumPy would. */
-#include "numba/job.h"
+#include "numba/numbers.h"
+
+#include "request/keywords.h"
 
 #include <math.h>
 
-AbiError read_side_numbers(const Job *job, SideNumbers *numbers, const AbiArray *array,
-                           const char *argument)
+static int read_pairs(const AbiRequest *request, Pairs *pairs, const AbiArray *array, const char *argument)
 {
-    const ptrdiff_t depth = array->ndim;
-    const ptrdiff_t columns = depth > 0 ? array->shape[depth - 1] : 1;
-    const ptrdiff_t rows = depth > 1 ? array->shape[depth - 2] : 1;
-    if (depth > 2 || (columns != 1 && columns != 2) || rows == 0 ||
-        (rows != 1 && rows != job->pad.ndim)) {
-        return refuse(job, ABI_VALUE_ERROR,
-                      "%s cannot be broadcast to shape (%d, 2): it has %td axes, %td rows and "
-                      "%td columns",
-                      argument, job->pad.ndim, depth, rows, columns);
+    const Layout layout = layout_of(array);
+    if (broadcast_pairs(pairs, &layout, request->base.pad.ndim) && (array->ndim < 2 || array->shape[0] > 0)) {
+        return 0;
     }
-    *numbers = (SideNumbers){array, argument, rows == 1 ? 0 : array->strides[0],
-                             columns == 1 ? 0 : array->strides[depth - 1], rows != 1};
-    return ABI_OK;
+    char shape[TUPLE_TEXT_BYTES];
+    return refuse(request->base.reporter, ERROR_VALUE,
+                  "%s cannot be broadcast to shape (%d, 2): it has shape %s", argument,
+                  request->base.pad.ndim, tuple_text(shape, array->ndim, array->shape));
 }
 
 /* Any number, without loss. */
@@ -41,10 +36,8 @@ static double load_real(const char *item, ptrdiff_t size)
     return size == 4 ? LOAD(float, item) : LOAD(double, item);
 }
 
-static ALWAYS_INLINE Scalar scalar_at(const SideNumbers *numbers, int axis, int side)
+static ALWAYS_INLINE Scalar load_scalar(const AbiArray *array, const char *item)
 {
-    const AbiArray *array = numbers->array;
-    const char *item = item_at(numbers, axis, side);
     const ptrdiff_t size = array->itemsize;
     if (array->kind == 'f') {
         return (Scalar){.real = load_real(item, size)};
@@ -64,17 +57,30 @@ static ALWAYS_INLINE Scalar scalar_at(const SideNumbers *numbers, int axis, int 
     return (Scalar){true, false, bits, (double)bits, 0};
 }
 
-ptrdiff_t convert_count(const SideNumbers *numbers, int axis, int side)
+static ptrdiff_t as_count(Scalar count)
 {
-    const Scalar count = scalar_at(numbers, axis, side);
     if (count.is_integer && (count.is_negative ? ~count.bits : count.bits) <= PTRDIFF_MAX) {
         return (ptrdiff_t)count.bits;
     }
-    const double whole = nearbyint(count.real);
-    if (fabs(whole) < (double)PTRDIFF_MAX) {
-        return (ptrdiff_t)whole;
+    const double rounded = nearbyint(count.real);
+    if (fabs(rounded) < (double)PTRDIFF_MAX) {
+        return (ptrdiff_t)rounded;
     }
-    return whole > 0 ? PTRDIFF_MAX : PTRDIFF_MIN;
+    return rounded > 0 ? PTRDIFF_MAX : PTRDIFF_MIN;
+}
+
+int read_abi_counts(AbiRequest *request, Counts *counts, const AbiArray *array, const char *argument)
+{
+    Pairs pairs;
+    if (read_pairs(request, &pairs, array, argument) < 0) {
+        return -1;
+    }
+    const bool is_ready = array->kind == 'i' && array->itemsize == sizeof(int64_t);
+    for (int slot = 0; slot < 2 * larger(request->base.pad.ndim, 1); slot++) {
+        const char *item = pair_item(&pairs, slot);
+        counts->of[slot / 2][slot % 2] = is_ready ? (ptrdiff_t)LOAD(uint64_t, item) : as_count(load_scalar(array, item));
+    }
+    return 0;
 }
 
 #define STORE(element, Type, ...)                                                                  \
@@ -109,13 +115,13 @@ static PLATFORM_CAST uint64_t cast_to_unsigned(double real, ptrdiff_t size)
 }
 
 /* Python's int(), and then a check of the range. */
-static AbiError store_checked_integer(const Job *job, char *element, Scalar value)
+static int store_checked_integer(const AbiRequest *request, char *element, Scalar value)
 {
-    const AbiArray *array = job->call->array;
-    const bool is_signed = array->kind == 'i';
+    const AbiArray *array = request->call->array;
+const bool is_signed = array->kind == 'i';
     const int bits = 8 * (int)array->itemsize;
     if (isnan(value.real)) {
-        return refuse(job, ABI_VALUE_ERROR, "constant_values: cannot convert float NaN to integer");
+        return refuse(request->base.reporter, ERROR_VALUE, "constant_values: cannot convert float NaN to integer");
     }
     if (!value.is_integer && value.real >= -0x1p63 && value.real < 0x1p64) {
         value.is_integer = true;
@@ -125,12 +131,12 @@ static AbiError store_checked_integer(const Job *job, char *element, Scalar valu
     const uint64_t largest = UINT64_MAX >> (64 - bits + is_signed);
     if (!value.is_integer ||
         (value.is_negative ? !is_signed || ~value.bits > largest : value.bits > largest)) {
-        return refuse(job, ABI_OVERFLOW_ERROR,
+        return refuse(request->base.reporter, ERROR_OVERFLOW,
                       "constant_values: %.17g is out of bounds for %sint%d", value.real,
                       is_signed ? "" : "u", bits);
     }
     store_integer(element, array->itemsize, value.bits);
-    return ABI_OK;
+return 0;
 }
 
 static bool is_single(const AbiArray *array)
@@ -139,45 +145,25 @@ static bool is_single(const AbiArray *array)
            (array->kind == 'f' || array->kind == 'c');
 }
 
-static AbiError refuse_complex(const Job *job, const SideNumbers *numbers)
+static int store_constant(const AbiRequest *request, char *element, Scalar value, bool is_table)
 {
-    return refuse(job, ABI_TYPE_ERROR, "%s must be real for a real array, but is complex",
-                  numbers->argument);
-}
-
-AbiError set_constant(Job *job, const SideNumbers *numbers, int axis, int side)
-{
-    Side *border = &job->pad.axes[axis].sides[side];
-    if (border->mode != MODE_CONSTANT) {
-        return ABI_OK;
-    }
-    const AbiArray *array = job->call->array;
-    Scalar value = scalar_at(numbers, axis, side);
-    char *element = job->values[axis][side].bytes;
-    border->value = element;
+    const AbiArray *array = request->call->array;
     if (array->kind == 'b') {
         *element = (char)(value.real != 0 || value.imaginary != 0);
-        return ABI_OK;
-    }
-    if (numbers->is_table && numbers->array->kind == 'c' && array->kind != 'c') {
-        return refuse_complex(job, numbers);
-    }
-    /* NumPy casts its own scalars to the unsigned types, but checks everything else. */
-    if (array->kind == 'u' && !numbers->is_table) {
+    } else if (array->kind == 'u' && !is_table) {
+        /* NumPy casts its own scalars to the unsigned types, but checks everything else. */
         store_integer(element, array->itemsize,
-                      value.is_integer ? value.bits
-                                       : cast_to_unsigned(value.real, array->itemsize));
-        return ABI_OK;
+                      value.is_integer ? value.bits : cast_to_unsigned(value.real, array->itemsize));
+    } else if (array->kind == 'i' || array->kind == 'u') {
+        return store_checked_integer(request, element, value);
+    } else {
+        /* Only a Python integer is rounded twice. */
+        if (is_single(array) && value.is_integer && !is_table) {
+            value.real = value.is_negative ? (float)(int64_t)value.bits : (float)value.bits;
+        }
+        store_parts(element, is_single(array), value.real, value.imaginary);
     }
-    if (array->kind == 'i' || array->kind == 'u') {
-        return store_checked_integer(job, element, value);
-    }
-    /* Only a Python integer is rounded twice. */
-    if (is_single(array) && value.is_integer && !numbers->is_table) {
-        value.real = value.is_negative ? (float)(int64_t)value.bits : (float)value.bits;
-    }
-    store_parts(element, is_single(array), value.real, value.imaginary);
-    return ABI_OK;
+    return 0;
 }
 
 /* Whether NumPy promotes the two to float32 or complex64. */
@@ -187,21 +173,34 @@ static bool promote_to_single(const AbiArray *a, const AbiArray *b)
            (is_single(b) && a->itemsize <= 2);
 }
 
-AbiError set_end_value(Job *job, const SideNumbers *numbers, int axis, int side)
+int read_abi_values(AbiRequest *request, Keyword keyword, const AbiArray *values)
 {
-    Side *border = &job->pad.axes[axis].sides[side];
-    if (border->mode != MODE_LINEAR_RAMP) {
-        return ABI_OK;
+    const AbiArray *array = request->call->array;
+    const bool is_ramp = keyword == KEYWORD_END_VALUES;
+    Pairs pairs;
+    if (read_pairs(request, &pairs, values, KEYWORDS[keyword]) < 0) {
+        return -1;
     }
-    const AbiArray *array = job->call->array;
-    if (numbers->array->kind == 'c' && array->kind != 'c') {
-        return refuse_complex(job, numbers);
+    if (values->kind == 'c' && array->kind != 'c' && (is_ramp || (pairs.is_table && array->kind != 'b'))) {
+        return refuse(request->base.reporter, ERROR_TYPE,
+                      "%s must be real for a real array, but is complex", KEYWORDS[keyword]);
     }
     /* Python's numbers take on the array's type. */
-    const bool in_single = promote_to_single(array, numbers->is_table ? array : numbers->array);
-    const Scalar value = scalar_at(numbers, axis, side);
-    store_parts(job->values[axis][side].bytes, in_single, value.real, value.imaginary);
-    border->value = job->values[axis][side].bytes;
-    border->precision = in_single ? PRECISION_SINGLE : PRECISION_DOUBLE;
-    return ABI_OK;
+    const bool ramps_in_single = promote_to_single(array, pairs.is_table ? array : values);
+    for (int slot = 0; slot < 2 * request->base.pad.ndim; slot++) {
+        Side *side = side_at(&request->base, slot);
+        if (!takes_keyword(side, keyword)) {
+            continue;
+        }
+        const Scalar value = load_scalar(values, pair_item(&pairs, slot));
+        char *element = value_storage(&request->base, keyword, slot);
+        side->value = element;
+        if (is_ramp) {
+            store_parts(element, ramps_in_single, value.real, value.imaginary);
+            side->precision = ramps_in_single ? PRECISION_SINGLE : PRECISION_DOUBLE;
+        } else if (store_constant(request, element, value, pairs.is_table) < 0) {
+            return -1;
+        }
+    }
+    return 0;
 }

@@ -1,27 +1,51 @@
 #define OWNS_NUMPY_API
-#include "python/module.h"
+#include "python/runtime/call.h"
 
-#include "numba/abi.h"
+#include "python/functions/settings.h"
 #include "python/runtime/execution.h"
+#include "numba/abi.h"
+
+/* Each has a file in functions/, which defines its Function. */
+/* clang-format off */
+#define FOR_EACH_FUNCTION(X)                                                                       \
+    X(pad) X(lax_pad) X(pad_width_for) X(pad_to) X(unpad) X(pad_stack) X(fill_border) X(roll)      \
+    X(pad_adjoint) X(lax_pad_adjoint) X(correlate) X(set_num_threads)
+/* clang-format on */
+
+#define DECLARE(name) extern HIDDEN const Function name##_function;
+FOR_EACH_FUNCTION(DECLARE)
+
+#define NUMBER(name) NUMBER_OF_##name,
+enum { FOR_EACH_FUNCTION(NUMBER) FUNCTION_COUNT };
+_Static_assert((int)FUNCTION_COUNT <= (int)MAX_FUNCTIONS, "State has room for each function");
+
+#define ADDRESS(name) &name##_function,
+static const Function *const FUNCTIONS[] = {FOR_EACH_FUNCTION(ADDRESS)};
 
 /* A call keeps its plan on the stack. If Python code that it runs calls it again, and so on, the
    stack would overflow long before Python's recursion limit. */
-static PyObject *call_within_stack(Function *function, PyObject *module, PyObject *const *args,
-                                   Py_ssize_t nargs, PyObject *kwnames)
+static PyObject *enter(PyObject *module, PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames,
+                       int number)
 {
     enum { MOST_NESTED_BYTES = 1 << 20 };
     static _Thread_local intptr_t outermost;
-    const intptr_t outer = outermost;
+    intptr_t *volatile const start = &outermost; /* volatile, to look the thread's own up once */
+    const intptr_t outer = *start;
     const intptr_t here = (intptr_t)__builtin_frame_address(0);
     if (outer && outer - here > MOST_NESTED_BYTES) {
         PyErr_SetString(PyExc_RecursionError, "calls of padext are nested too deeply");
         return NULL;
     }
-    outermost = outer ? outer : here;
-    PyObject *result = function(module, args, nargs, kwnames);
-    if (!outer) {
-        outermost = 0;
-    }
+    Call call;
+    call.state = PyModule_GetState(module);
+    call.function = FUNCTIONS[number];
+    call.parameters = call.state->parameters[number];
+    call.args = args;
+    call.nargs = nargs;
+    call.kwnames = kwnames;
+    *start = outer ? outer : here;
+    PyObject *result = parse_call(&call) == 0 ? call.function->run(&call) : NULL;
+    *start = outer;
     return result;
 }
 
@@ -29,13 +53,9 @@ static PyObject *call_within_stack(Function *function, PyObject *module, PyObjec
     static PyObject *enter_##name(PyObject *module, PyObject *const *args, Py_ssize_t nargs,       \
                                   PyObject *kwnames)                                               \
     {                                                                                              \
-        return call_within_stack(py_##name, module, args, nargs, kwnames);                         \
+        return enter(module, args, nargs, kwnames, NUMBER_OF_##name);                              \
     }
 FOR_EACH_FUNCTION(DEFINE_ENTRY)
-
-#define LIST_ENTRY(name)                                                                           \
-    {#name, (PyCFunction)(void (*)(void))enter_##name, METH_FASTCALL | METH_KEYWORDS, name##_doc},
-static PyMethodDef functions[] = {FOR_EACH_FUNCTION(LIST_ENTRY){NULL, NULL, 0, NULL}};
 
 static PyObject *abi_addresses(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))
 {
@@ -44,73 +64,32 @@ static PyObject *abi_addresses(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(
                          PyLong_FromVoidPtr((void *)abi_fill_border));
 }
 
-static PyMethodDef abi_functions[] = {
+#define LIST_ENTRY(name)                                                                           \
+    {#name, (PyCFunction)(void (*)(void))enter_##name, METH_FASTCALL | METH_KEYWORDS, NULL},
+static PyMethodDef methods[] = {
+    FOR_EACH_FUNCTION(LIST_ENTRY) /* whose docstrings add_functions fills in */
     {"_abi_addresses", abi_addresses, METH_NOARGS,
      "_abi_addresses($module, /)\n--\n\nWhere the functions that compiled code calls are."},
     {NULL, NULL, 0, NULL},
 };
 
-int find_name(const State *state, PyObject *text, Name first, Name last)
+static int add_functions(PyObject *module, State *state)
 {
-    for (int name = (int)first; name <= (int)last; name++) {
-        if (text == state->names[name]) {
-            return name;
+    for (int number = 0; number < FUNCTION_COUNT; number++) {
+        const Function *function = FUNCTIONS[number];
+        methods[number].ml_doc = function->doc;
+        for (int i = 0; i < MAX_PARAMETERS && function->parameters[i]; i++) {
+            state->parameters[number][i] = intern(state, function->parameters[i]);
         }
     }
-    for (int name = (int)first; name <= (int)last && PyUnicode_Check(text); name++) {
-        if (PyUnicode_Compare(text, state->names[name]) == 0) {
-            return name;
-        }
-    }
-    return -1;
-}
-
-static PyObject *import_from(const char *module_name, const char *name)
-{
-    PyObject *module = PyImport_ImportModule(module_name);
-    PyObject *attribute = module ? PyObject_GetAttrString(module, name) : NULL;
-    Py_XDECREF(module);
-    return attribute;
-}
-
-/* From where it is defined, since a user may have replaced it in the `numpy` namespace. */
-static PyObject *numpy_original(const char *home, const char *name)
-{
-    PyObject *function = import_from(home, name);
-    if (function) {
-        return function;
-    }
-    PyErr_Clear();
-    return import_from("numpy", name);
-}
-
-static int fill_state(State *state)
-{
-#define NAME_TEXT(name) #name,
-    static const char *const texts[] = {FOR_EACH_NAME(NAME_TEXT)};
-    for (int i = 0; i < NAME_COUNT; i++) {
-        state->names[i] = PyUnicode_InternFromString(texts[i]);
-        if (!state->names[i]) {
-            return -1;
-        }
-    }
-    state->numpy_pad = numpy_original("numpy.lib._arraypad_impl", "pad");
-    state->numpy_roll = state->numpy_pad ? numpy_original("numpy._core.numeric", "roll") : NULL;
-    state->broadcast_to = state->numpy_roll ? import_from("numpy", "broadcast_to") : NULL;
-    state->axis_error = state->broadcast_to ? import_from("numpy.exceptions", "AxisError") : NULL;
-    if (!state->axis_error) {
-        return -1;
-    }
-    state->default_array_function =
-        PyObject_GetAttr((PyObject *)&PyArray_Type, state->names[NAME___array_function__]);
-    return state->default_array_function ? 0 : -1;
+    return PyErr_Occurred() ? -1 : PyModule_AddFunctions(module, methods);
 }
 
 static int execute_module(PyObject *module)
 {
-    if (PyArray_ImportNumPyAPI() < 0 || import_ufunc_api() < 0 ||
-        fill_state(PyModule_GetState(module)) < 0 || add_settings(module) < 0 ||
-        PyModule_AddFunctions(module, abi_functions) < 0) {
+    State *state = PyModule_GetState(module);
+    if (PyArray_ImportNumPyAPI() < 0 || import_ufunc_api() < 0 || fill_state(state) < 0 ||
+        add_functions(module, state) < 0 || add_settings(module) < 0) {
         return -1;
     }
     return PyModule_AddStringConstant(module, "__version__", PADEXT_VERSION);
@@ -118,26 +97,13 @@ static int execute_module(PyObject *module)
 
 static int traverse_module(PyObject *module, visitproc visit, void *arg)
 {
-    const State *state = PyModule_GetState(module);
-    Py_VISIT(state->numpy_pad);
-    Py_VISIT(state->numpy_roll);
-    Py_VISIT(state->default_array_function);
-    Py_VISIT(state->broadcast_to);
-    Py_VISIT(state->axis_error);
+    Py_VISIT(((State *)PyModule_GetState(module))->owned);
     return 0;
 }
 
 static void free_module(void *module)
 {
-    State *state = PyModule_GetState(module);
-    for (int i = 0; i < NAME_COUNT; i++) {
-        Py_CLEAR(state->names[i]);
-    }
-    Py_CLEAR(state->numpy_pad);
-    Py_CLEAR(state->numpy_roll);
-    Py_CLEAR(state->default_array_function);
-    Py_CLEAR(state->broadcast_to);
-    Py_CLEAR(state->axis_error);
+    Py_CLEAR(((State *)PyModule_GetState(module))->owned);
 }
 
 static PyModuleDef_Slot slots[] = {
@@ -156,7 +122,6 @@ static PyModuleDef definition = {
     .m_name = "padext._padext",
     .m_doc = "The compiled part of padext. Use it through the `padext` package.",
     .m_size = sizeof(State),
-    .m_methods = functions,
     .m_slots = slots,
     .m_traverse = traverse_module,
     .m_free = free_module,

@@ -88,7 +88,7 @@ Array copy_of(const Array *array)
 }
 
 /* Lists the axes from the fastest to the slowest. */
-static void draw_order(Choices *choices, int order[MAX_AXES], int ndim, Layout layout)
+static void draw_order(Choices *choices, int order[MAX_AXES], int ndim, Arrangement layout)
 {
     const bool is_fortran = layout >= LAYOUT_CONTIGUOUS && one_in(choices, 4);
     const bool is_shuffled = layout >= LAYOUT_WRITABLE && one_in(choices, 6);
@@ -99,7 +99,7 @@ static void draw_order(Choices *choices, int order[MAX_AXES], int ndim, Layout l
     }
 }
 
-Array drawn_array(Choices *choices, Array like, ptrdiff_t itemsize, Layout layout)
+Array drawn_array(Choices *choices, Array like, ptrdiff_t itemsize, Arrangement layout)
 {
     static const ptrdiff_t STEPS[] = {1, 1, 1, -1, 2, -2, 3, 0};
     int order[MAX_AXES];

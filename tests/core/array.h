@@ -17,7 +17,7 @@ typedef enum {
     LAYOUT_CONTIGUOUS, /* C or Fortran */
     LAYOUT_WRITABLE,   /* also transposed, stepped, reversed or unaligned */
     LAYOUT_ANY,        /* also broadcast */
-} Layout;
+} Arrangement;
 
 /* Runs the next statement with `index` at each element, in C order. */
 #define FOR_EACH_INDEX(index, array)                                                               \
@@ -31,7 +31,7 @@ void release_all(void);
 /* Both give memory and strides to an array that has only a shape. The second fills it with noise.
  */
 Array dense_array(Array like, ptrdiff_t itemsize);
-Array drawn_array(Choices *choices, Array like, ptrdiff_t itemsize, Layout layout);
+Array drawn_array(Choices *choices, Array like, ptrdiff_t itemsize, Arrangement layout);
 
 Array copy_of(const Array *array);
 ptrdiff_t size_of(const Array *array);

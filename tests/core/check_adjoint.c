@@ -9,8 +9,8 @@ static void compare_gradients(const Trial *trial, const Adjoint *adjoint, const 
     static const long double TOLERANCES[] = {0, 0x1p-13L, 0x1p-40L, 0x1p-48L};
     const Pad *pad = &trial->pad;
     const long double tolerance = TOLERANCES[precision_of(pad->number)];
-    const Folded expected = reference_adjoint(pad, source, gradient, part, false);
-    const Folded bound = reference_adjoint(pad, source, gradient, part, true);
+    const Gradients expected = reference_adjoint(pad, source, gradient, part, false);
+    const Gradients bound = reference_adjoint(pad, source, gradient, part, true);
     FOR_EACH_INDEX (index, result) {
         const Scalar x = load(type_of(pad), element_at(result, index));
         require_close(trial, index, part ? x.im : x.re,

@@ -29,8 +29,8 @@ void check_correlation(Trial *trial, Choices *choices, Pad *pad, Limits limits)
         pad->number = (Number)(NUMBER_FLOAT32 + draw_below(choices, NUMBER_COUNT - NUMBER_FLOAT32));
         pad->itemsize = size_of_number(pad->number);
     }
-    limits =
-        (Limits){COPY_MODES & ~(1U << MODE_EMPTY), CONTENTS_SMALL, 1, false, limits.most_items};
+    limits = (Limits){modes_of_kinds(BORDER_CONSTANT | BORDER_COPIED), CONTENTS_SMALL, 1, false,
+                      limits.most_items};
     draw_axes(choices, pad, &limits);
     drop_borders(pad);
     const Array source = draw_source(choices, pad, LAYOUT_ANY, CONTENTS_SMALL);

@@ -1,14 +1,17 @@
 #include "checks.h"
 
+#include "core/inplace/flat_roll.h"
+#include "core/inplace/shift.h"
 #include "core/pad.h"
+#include "core/ragged.h"
 #include "kernels/nest.h"
 
 /* ---- run_pad ---- */
 
-static void move_one_by_one(Mover *mover, char *dst, const char *src, const Nest *nest,
+static void move_one_by_one(Copier *copier, char *dst, const char *src, const Nest *nest,
                             ptrdiff_t cell)
 {
-    (void)mover;
+    (void)copier;
     const Loop inner = nest->inner;
     FOR_EACH_ROW(*nest, {
         for (ptrdiff_t i = 0; i < inner.count; i++) {
@@ -19,11 +22,11 @@ static void move_one_by_one(Mover *mover, char *dst, const char *src, const Nest
 
 static void pad_and_compare(Trial *trial, Choices *choices, Pad *pad, Contents contents)
 {
-    static Mover mover = {move_one_by_one};
+    static Copier copier = {move_one_by_one};
     const Array source = draw_source(choices, pad, LAYOUT_ANY, contents);
     const Array result = drawn_array(choices, extents_of(pad), pad->itemsize, LAYOUT_WRITABLE);
     set_result(pad, &result);
-    pad->mover = pad->number == NOT_A_NUMBER && one_in(choices, 16) ? &mover : NULL;
+    pad->copier = pad->number == NOT_A_NUMBER && one_in(choices, 16) ? &copier : NULL;
     const Snapshot read = take_snapshot(&source);
     const Snapshot written = take_snapshot(&result);
     if (end_trial(trial, run_pad(pad, begin_trial(trial, choices, pad)))) {
@@ -42,9 +45,9 @@ void check_pad(Trial *trial, Choices *choices, Pad *pad, Limits limits)
 void check_crop(Trial *trial, Choices *choices, Pad *pad, Limits limits)
 {
     /* The reference would need the whole border for the other modes. */
-    enum { FAR_MODES = COPY_MODES | (ALL_MODES & -(1 << MODE_MAXIMUM)) };
+    const unsigned far_modes = modes_of_kinds(~(unsigned)(BORDER_ODD | BORDER_RAMP));
     const bool is_far = one_in(choices, 8);
-    limits.modes &= is_far ? FAR_MODES : ALL_MODES;
+    limits.modes &= is_far ? far_modes : ALL_MODES;
     draw_axes(choices, pad, &limits);
     draw_windows(choices, pad);
     if (is_far) {

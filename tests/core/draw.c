@@ -81,12 +81,21 @@ static void draw_end_value(Choices *choices, const Pad *pad, Side *side, Content
 
 /* ---- Geometry ---- */
 
+unsigned modes_of_kinds(unsigned kinds)
+{
+    unsigned modes = 0;
+    for (int mode = 0; mode < MODE_COUNT; mode++) {
+        modes |= MODES[mode].kind & kinds ? 1U << mode : 0;
+    }
+    return modes;
+}
+
 Limits draw_type(Choices *choices, Pad *pad)
 {
     static const ptrdiff_t SIZES[] = {1, 1, 1, 2, 2, 3, 4, 4, 6, 8, 12, 16};
     Limits limits = {.modes = ALL_MODES, .contents = (Contents)draw_below(choices, CONTENTS_COUNT)};
     if (draw_below(choices, 5) < 2) {
-        limits.modes = COPY_MODES;
+        limits.modes = modes_of_kinds(~(unsigned)BORDER_COMPUTED);
         pad->number = NOT_A_NUMBER;
         pad->itemsize = one_in(choices, 6) ? 1 + draw_below(choices, one_in(choices, 4) ? 3000 : 80)
                                            : DRAW_FROM(choices, SIZES);
@@ -104,11 +113,11 @@ Limits draw_type(Choices *choices, Pad *pad)
 
 static Mode draw_mode(Choices *choices, unsigned modes)
 {
-    int mode = (int)draw_below(choices, modes > COPY_MODES ? MODE_COUNT : MODE_ODD_REFLECT);
-    while (!(modes >> mode & 1)) {
-        mode = (mode + 1) % MODE_COUNT;
+    for (ptrdiff_t skipped = draw_below(choices, __builtin_popcount(modes)); skipped > 0;
+         skipped--) {
+        modes &= modes - 1;
     }
-    return (Mode)mode;
+    return (Mode)__builtin_ctz(modes);
 }
 
 /* Halves the longest axis until the uncut result is small enough. */
@@ -259,7 +268,7 @@ void set_result(Pad *pad, const Array *result)
     }
 }
 
-Array draw_source(Choices *choices, Pad *pad, Layout layout, Contents contents)
+Array draw_source(Choices *choices, Pad *pad, Arrangement layout, Contents contents)
 {
     const Array source = drawn_array(choices, lengths_of(pad), pad->itemsize, layout);
     draw_contents(choices, &source, type_of(pad), contents);

@@ -12,10 +12,8 @@ typedef enum {
 } Contents;
 
 /* A set of modes. */
-enum {
-    ALL_MODES = (1 << MODE_COUNT) - 1,
-    COPY_MODES = (1 << MODE_ODD_REFLECT) - 1,
-};
+enum { ALL_MODES = (1 << MODE_COUNT) - 1 };
+unsigned modes_of_kinds(unsigned kinds);
 
 typedef struct {
     unsigned modes;
@@ -48,4 +46,4 @@ Array extents_of(const Pad *pad);
 
 void set_source(Pad *pad, const Array *source);
 void set_result(Pad *pad, const Array *result);
-Array draw_source(Choices *choices, Pad *pad, Layout layout, Contents contents);
+Array draw_source(Choices *choices, Pad *pad, Arrangement layout, Contents contents);

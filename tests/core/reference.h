@@ -28,6 +28,21 @@ static inline int side_at(const Axis *axis, ptrdiff_t position)
     return position >= dilated_length(axis) ? AFTER : BEFORE;
 }
 
+static inline bool is_statistic(Mode mode)
+{
+    return mode == MODE_MAXIMUM || mode == MODE_MINIMUM || mode == MODE_MEAN || mode == MODE_MEDIAN;
+}
+
+static inline bool is_odd_reflection(Mode mode)
+{
+    return mode == MODE_ODD_REFLECT || mode == MODE_ODD_SYMMETRIC;
+}
+
+static inline bool is_value_mode(Mode mode)
+{
+    return is_statistic(mode) || is_odd_reflection(mode) || mode == MODE_LINEAR_RAMP;
+}
+
 bool uses_mode(const Pad *pad, Mode mode);
 
 /* The index of the element that a position copies, or FROM_NOWHERE. */
@@ -50,8 +65,8 @@ Array reference_correlation(const Pad *pad, const Array *source, const Array *we
 typedef struct {
     Array array;
     long double values[MAX_AXES][2];
-} Folded;
+} Gradients;
 
 /* With `as_bound`, it adds the magnitudes of all terms, which rounding errors grow with. */
-Folded reference_adjoint(const Pad *pad, const Array *source, const Array *gradient,
-                         bool is_imaginary, bool as_bound);
+Gradients reference_adjoint(const Pad *pad, const Array *source, const Array *gradient,
+                            bool is_imaginary, bool as_bound);

@@ -92,7 +92,7 @@ static void fold_side(const Lane *lane, int side, long double *value)
     }
 }
 
-static void fold_axis(Folded *folded, const Pad *pad, int along, const Array *forward,
+static void fold_axis(Gradients *folded, const Pad *pad, int along, const Array *forward,
                       bool as_bound)
 {
     const Axis *axis = &pad->axes[along];
@@ -126,8 +126,8 @@ static void fold_axis(Folded *folded, const Pad *pad, int along, const Array *fo
     folded->array = result;
 }
 
-Folded reference_adjoint(const Pad *pad, const Array *source, const Array *gradient,
-                         bool is_imaginary, bool as_bound)
+Gradients reference_adjoint(const Pad *pad, const Array *source, const Array *gradient,
+                            bool is_imaginary, bool as_bound)
 {
     Array *stages = allocate(pad->ndim + 1, sizeof(Array));
     stages[0] = *source;
@@ -136,7 +136,7 @@ Folded reference_adjoint(const Pad *pad, const Array *source, const Array *gradi
         stages[i + 1] =
             reference_stage(pad, i, &stages[i], uncut_span(&pad->axes[i]), &is_specified);
     }
-    Folded folded = {dense_array(stages[pad->ndim], sizeof(long double)), {{0}}};
+    Gradients folded = {dense_array(stages[pad->ndim], sizeof(long double)), {{0}}};
     Array window = folded.array;
     for (int i = 0; i < pad->ndim; i++) {
         const Axis *axis = &pad->axes[i];

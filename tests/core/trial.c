@@ -15,8 +15,8 @@ void describe_latest_trial(void)
     const Pad *pad = &trial->pad;
     printf("%s on %s: %d threads from %td, streams from %td\n", trial->name, active_kernels()->tier,
            settings.threads, thread_threshold(), stream_threshold());
-    printf("itemsize %td, number %d, swapped %d, reused %d, mover %d\n", pad->itemsize,
-           (int)pad->number, pad->is_swapped, pad->is_reused, pad->mover != NULL);
+    printf("itemsize %td, number %d, swapped %d, reused %d, copier %d\n", pad->itemsize,
+           (int)pad->number, pad->is_swapped, pad->is_reused, pad->copier != NULL);
     for (const Axis *axis = pad->axes; axis < pad->axes + pad->ndim; axis++) {
         printf("length %td, first %td, extent %td, spacing %td, strides %td to %td", axis->length,
                axis->first, axis->extent, axis->spacing, axis->src_stride, axis->dst_stride);
@@ -126,7 +126,8 @@ static bool is_in_empty_border(const Pad *pad, const ptrdiff_t *index)
         const Axis *axis = &pad->axes[i];
         const ptrdiff_t position = axis->first + index[i];
         const Mode mode = axis->sides[side_at(axis, position)].mode;
-        if (mode <= MODE_EMPTY && copied_index(axis, position) == FROM_NOWHERE) {
+        if ((mode == MODE_CONSTANT || mode == MODE_EMPTY) &&
+            copied_index(axis, position) == FROM_NOWHERE) {
             return mode == MODE_EMPTY;
         }
     }

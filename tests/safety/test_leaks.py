@@ -15,7 +15,9 @@ from engines import ENGINES, running_on
 from isolation import isolated
 
 import padext
-from padext import _generic, _overlap, _padext, _roll
+from padext import _padext
+from padext._fallback import pad as _generic
+from padext._fallback import roll as _roll
 
 each_function = pytest.mark.parametrize("name", MAKERS)
 
@@ -241,8 +243,7 @@ def python_helpers_replayed():
         return replay
 
     helpers = {
-        _generic: ["pad", "pad_with_callable"],
-        _overlap: ["overlaps_itself"],
+        _generic: ["pad", "fill_border"],
         _roll: ["roll_subclass", "shift_of_each_axis"],
     }
     with pytest.MonkeyPatch.context() as patch:

@@ -1,36 +1,26 @@
-/* Cuts a large copy into pieces for threads and for polling, and settles the corners. */
+/* Cuts a large copy into tiles, and settles the corners. */
 #include "core/copy/copy_modes.h"
 
-#include "core/parallel.h"
+#include "core/scheduler.h"
 #include "core/settings.h"
 #include "core/copy/walk.h"
 
-/* Each piece is a window of its own: one position on the outer axes, and a part of the next. */
 typedef struct {
     const Pad *pad;
     bool streams;
-    int order[MAX_AXES];
-    int split; /* in `order` */
-    ptrdiff_t parts, part_extent;
-} Pieces;
+} Tiled;
 
-static void walk_piece(const void *context, ptrdiff_t index, Worker *worker)
+/* A tile is a window of its own. */
+static void walk_tile(const void *context, const Span *tile, Worker *worker)
 {
-    const Pieces *pieces = context;
-    Pad piece;
-    pad_assign(&piece, pieces->pad);
-    for (int i = pieces->split; i >= 0; i--) {
-        const Axis *axis = &piece.axes[pieces->order[i]];
-        const ptrdiff_t parts = i == pieces->split ? pieces->parts : axis->extent;
-        const ptrdiff_t extent = i == pieces->split ? pieces->part_extent : 1;
-        const ptrdiff_t skipped = index % parts * extent;
-        const ptrdiff_t start = axis->first + skipped;
-        narrow_window(&piece, pieces->order[i],
-                      (Span){start, start + smaller(extent, axis->extent - skipped)});
-        index /= parts;
+    (void)worker;
+    const Tiled *tiled = context;
+    Pad part;
+    pad_assign(&part, tiled->pad);
+    for (int i = 0; i < part.ndim; i++) {
+        narrow_window(&part, i, tile[i]);
     }
-    walk(&piece, pieces->streams);
-    stop_after(worker->progress, result_bytes(&piece));
+    walk(&part, tiled->streams);
 }
 
 static ptrdiff_t bytes_to_write(const Pad *pad)
@@ -40,45 +30,37 @@ static ptrdiff_t bytes_to_write(const Pad *pad)
     for (int i = 0; i < pad->ndim; i++) {
         const Axis *axis = &pad->axes[i];
         const ptrdiff_t kept = span_length(kept_span(axis));
-        const bool has_no_fill =
-            axis->sides[BEFORE].mode == MODE_EMPTY && axis->sides[AFTER].mode == MODE_EMPTY;
-        filled *= has_no_fill ? kept : axis->extent;
+        filled *= shows_either_border(axis, ~(unsigned)BORDER_UNWRITTEN) || axis->spacing > 1
+                      ? axis->extent
+                      : kept;
         interior *= kept;
     }
     return filled - interior;
 }
 
-static NEVER_INLINE Status walk_in_pieces(const Pad *pad, Progress *progress)
+static NEVER_INLINE Status walk_in_tiles(const Pad *pad, Progress *progress)
 {
-    const ptrdiff_t written = bytes_to_write(pad);
-    Pieces pieces;
-    pieces.pad = pad;
-    pieces.streams = pad->is_reused && !pad->mover && written >= stream_threshold();
-    const int workers = pad->mover ? 1 : workers_for(written);
-    if (pad->ndim == 0 || (workers == 1 && written <= COPY_TILE_BYTES)) {
-        walk(pad, pieces.streams);
-        return stop_after(progress, written) ? STATUS_STOPPED : STATUS_OK;
+    const ptrdiff_t work = bytes_to_write(pad);
+    const Tiled tiled = {pad, pad->is_reused && !pad->copier && work >= stream_threshold()};
+    const Task task = {walk_tile, &tiled, work, .keeps_order = pad->copier != NULL};
+    const ptrdiff_t tiles =
+        larger(divide_up(work, COPY_TILE_BYTES), threads_for(work) > 1 ? FEWEST_SHARED_TILES : 1);
+    int order[MAX_AXES];
+    order_axes(pad, order);
+    Grid grid;
+    start_grid(&grid, divide_up(result_bytes(pad) / pad->itemsize, tiles));
+    for (int i = pad->ndim - 1; i >= 0; i--) {
+        add_grid_axis(&grid, order[i], window_of(&pad->axes[order[i]]), 1, 1);
     }
-    const ptrdiff_t wanted =
-        larger(divide_up(written, COPY_TILE_BYTES), workers > 1 ? FEWEST_SHARED_TILES : 1);
-    order_axes(pad, pieces.order);
-    ptrdiff_t outer = 1;
-    ptrdiff_t extent = pad->axes[pieces.order[0]].extent;
-    for (pieces.split = 0; pieces.split + 1 < pad->ndim && outer * extent < wanted;) {
-        outer *= extent;
-        extent = pad->axes[pieces.order[++pieces.split]].extent;
-    }
-    pieces.part_extent = divide_up(extent, divide_up(wanted, outer));
-    pieces.parts = divide_up(extent, pieces.part_extent);
-    return parallel_for(&(Tasks){walk_piece, &pieces, outer * pieces.parts, workers, 0}, progress);
+    return run_grid(&grid, &task, progress);
 }
 
-static Status walk_whole(const Pad *pad, Progress *progress)
+static Status walk_window(const Pad *pad, Progress *progress)
 {
     const ptrdiff_t bytes = result_bytes(pad);
     if (bytes >= smaller(COPY_TILE_BYTES, smaller(thread_threshold(), stream_threshold())) &&
         bytes > 0) {
-        return walk_in_pieces(pad, progress);
+        return walk_in_tiles(pad, progress);
     }
     if (bytes > 0) {
         walk(pad, false);
@@ -88,13 +70,7 @@ static Status walk_whole(const Pad *pad, Progress *progress)
 
 static const char *constant_reached(const Axis *axis, int side)
 {
-    const bool is_constant = axis->sides[side].mode == MODE_CONSTANT && reaches(axis, side);
-    return is_constant ? axis->sides[side].value : NULL;
-}
-
-static bool is_left_empty(const Axis *axis, int side)
-{
-    return axis->sides[side].mode == MODE_EMPTY && reaches(axis, side);
+    return shows_border(axis, side, BORDER_CONSTANT) ? axis->sides[side].value : NULL;
 }
 
 /* Fills the corner where two borders meet with the constant of the later axis. */
@@ -111,7 +87,7 @@ static NEVER_INLINE Status paint_corner(const Pad *pad, int earlier, int earlier
     for (int i = 0; i < corner.ndim; i++) {
         corner.axes[i].src_stride = 0;
     }
-    return walk_whole(&corner, progress);
+    return walk_window(&corner, progress);
 }
 
 /* The walk gives a corner to whichever axis is outermost in memory; NumPy, to the later axis. */
@@ -124,7 +100,7 @@ static Status paint_corners(const Pad *pad, Progress *progress)
         }
         for (int earlier = 0; earlier < later - later % 2 && status == STATUS_OK; earlier++) {
             const Axis *axis = &pad->axes[earlier / 2];
-            if (constant_reached(axis, earlier % 2) || is_left_empty(axis, earlier % 2)) {
+            if (shows_border(axis, earlier % 2, BORDER_CONSTANT | BORDER_UNWRITTEN)) {
                 status =
                     paint_corner(pad, earlier / 2, earlier % 2, later / 2, later % 2, progress);
             }
@@ -145,7 +121,7 @@ static bool corners_are_contested(const Pad *pad)
                 return true;
             }
             first = first ? first : value;
-            has_empty |= is_left_empty(&pad->axes[i], side);
+            has_empty |= shows_border(&pad->axes[i], side, BORDER_UNWRITTEN);
         }
     }
     return false;
@@ -153,7 +129,7 @@ static bool corners_are_contested(const Pad *pad)
 
 Status run_copy_modes(const Pad *pad, Progress *progress)
 {
-    const Status status = walk_whole(pad, progress);
+    const Status status = walk_window(pad, progress);
     if (status == STATUS_OK && pad->ndim > 1 && corners_are_contested(pad)) {
         return paint_corners(pad, progress);
     }

@@ -1,6 +1,6 @@
 #include "core/copy/levels.h"
 
-static void set_plain(Level *level, ptrdiff_t extent, ptrdiff_t src_stride, ptrdiff_t dst_stride)
+static void set_unpadded(Level *level, ptrdiff_t extent, ptrdiff_t src_stride, ptrdiff_t dst_stride)
 {
     level->extent = extent;
     level->spacing = 1;
@@ -30,12 +30,12 @@ void arrange_levels(Levels *levels, const Pad *pad)
     levels->itemsize = pad->itemsize;
 
     Level *next = levels->levels;
-    bool follows_plain = false;
+    bool follows_unpadded = false;
     for (int i = 0; i < pad->ndim; i++) {
         const Axis *axis = &pad->axes[order[i]];
         if (has_border(axis) || axis->spacing > 1) {
             set_padded(next++, axis);
-            follows_plain = false;
+            follows_unpadded = false;
             continue;
         }
         levels->src += axis->first * axis->src_stride;
@@ -43,22 +43,22 @@ void arrange_levels(Levels *levels, const Pad *pad)
         if (extent == 1) {
             continue;
         }
-        if (follows_plain && next[-1].src_stride == extent * axis->src_stride &&
+        if (follows_unpadded && next[-1].src_stride == extent * axis->src_stride &&
             next[-1].dst_stride == extent * axis->dst_stride) {
             extent *= (--next)->extent;
         }
-        set_plain(next++, extent, axis->src_stride, axis->dst_stride);
-        follows_plain = true;
+        set_unpadded(next++, extent, axis->src_stride, axis->dst_stride);
+        follows_unpadded = true;
     }
 
     ptrdiff_t items = 1;
-    if (follows_plain && next[-1].src_stride == pad->itemsize &&
+    if (follows_unpadded && next[-1].src_stride == pad->itemsize &&
         next[-1].dst_stride == pad->itemsize) {
         items = (--next)->extent;
     }
     levels->cell = items * pad->itemsize;
     if (next == levels->levels) {
-        set_plain(next++, 1, levels->cell, levels->cell);
+        set_unpadded(next++, 1, levels->cell, levels->cell);
     }
     levels->last = next - 1;
 

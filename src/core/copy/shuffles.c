@@ -125,8 +125,13 @@ static bool add_shuffle(RowProgram *program, const ByteMap *map, ptrdiff_t start
     return true;
 }
 
-/* Cuts the map into the longest shuffles. A short one spoils the bytes after its own, which the
-   next one mends. If it can, the last one is whole and ends where the map does. */
+/* Cuts the map into as few shuffles as it can. Each stores 16 bytes, so one that serves fewer
+   writes junk (x) that the next overwrites. If it can, the last steps back to end with the map.
+
+     map     |------------------------------------|
+     first   |=========xxxxxx|
+     second            |===============|
+     third                        |===============|  */
 static bool cut(RowProgram *program, const ByteMap *map, ptrdiff_t last_load)
 {
     for (ptrdiff_t done = 0; done < map->count;) {
@@ -158,7 +163,8 @@ static void start_program(RowProgram *program, const Levels *levels)
     program->body_from = program->body_to = program->body_bytes = 0;
 }
 
-/* The run that a plain copy can serve, if the row has one and its other runs can do without it. */
+/* The run that one contiguous copy can serve, if the row has one and its other runs can do without
+ * it. */
 static const Run *find_body(const Levels *levels)
 {
     const Level *row = levels->last;
@@ -177,7 +183,7 @@ static const Run *find_body(const Levels *levels)
     return body && body->count * levels->cell >= SHUFFLE_BYTES ? body : NULL;
 }
 
-/* Shuffles for both ends of a row, each end rounded up to whole ones with bytes of the body. */
+/* Shuffles for both ends of a row, each filled up to a multiple of 16 bytes from the body. */
 static bool plan_ends(Shuffles *shuffles, const Levels *levels, const Run *body)
 {
     const Level *row = levels->last;
@@ -233,7 +239,8 @@ static bool reads_source(const ByteMap *map)
     return i < map->count;
 }
 
-/* As many as leave the least of their shuffles unused, and of equals the most. */
+/* How many slabs a packed program should write: the number that wastes the fewest bytes of each
+   16-byte store. In a tie the larger number wins, since its loop makes fewer rounds. */
 static ptrdiff_t slabs_to_pack(ptrdiff_t slab)
 {
     ptrdiff_t best = 1;
@@ -283,7 +290,7 @@ void plan_shuffles(Shuffles *shuffles, const Levels *levels)
     if (row_bytes <= (body               ? LONGEST_PACKED_ROW
                       : row->spacing > 1 ? MOST_MAPPED_BYTES
                                          : LONGEST_PACKED_SCATTERED_ROW)) {
-        /* Whole planes if they are small and many, else rows. */
+        /* Stages planes if they are small and many, else rows. */
         const Level *level = row;
         while (!body && level - 1 > levels->levels && !level[-1].map.has_holes &&
                slab_bytes(levels, level - 2) <= LONGEST_PACKED_PLANE) {

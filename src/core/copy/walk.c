@@ -9,7 +9,7 @@
 typedef struct {
     const Kernels *kernels;
     Copy *copy;
-    Mover *mover;
+    Copier *copier;
     bool keeps_interior;
     Shuffles shuffles;
     Levels levels;
@@ -25,8 +25,8 @@ typedef enum { FROM_RESULT, FROM_CONSTANT } Origin;
 static ALWAYS_INLINE void move(const Walk *walk, char *dst, const char *src, const Nest *nest,
                                ptrdiff_t cell)
 {
-    if (walk->mover) {
-        walk->mover->move(walk->mover, dst, src, nest, cell);
+    if (walk->copier) {
+        walk->copier->copy(walk->copier, dst, src, nest, cell);
     } else {
         walk->copy(dst, src, nest, cell);
     }
@@ -65,8 +65,8 @@ static void write_slabs(const Walk *walk, const Level *level, char *dst, const c
     const ptrdiff_t slab = slab_bytes(&walk->levels, level);
     if (!level->slab_is_dense) {
         const Level *next = level + 1;
-        const Loop whole = reading((Loop){next->extent, next->dst_stride, 0}, origin);
-        write_slabs_within(walk, next, dst, src, nest, whole, origin);
+        const Loop slabs = reading((Loop){next->extent, next->dst_stride, 0}, origin);
+        write_slabs_within(walk, next, dst, src, nest, slabs, origin);
     } else if (origin == FROM_RESULT || slab == itemsize) {
         move(walk, dst, src, nest, slab);
     } else if (nest->inner.dst_stride == slab) {
@@ -92,8 +92,8 @@ static void write_echo(const Walk *walk, const Level *level, const Run *run, cha
     const ptrdiff_t periods = run->count / run->period;
     const ptrdiff_t rest = run->count % run->period;
     if (periods > 0) {
-        const Nest whole = nest_in(around, (Loop){periods, run->period * stride, 0}, FROM_RESULT);
-        write_slabs_within(walk, level, dst, first_period, &whole,
+        const Nest repeats = nest_in(around, (Loop){periods, run->period * stride, 0}, FROM_RESULT);
+        write_slabs_within(walk, level, dst, first_period, &repeats,
                            (Loop){run->period, stride, stride}, FROM_RESULT);
     }
     if (rest > 0) {
@@ -159,7 +159,7 @@ static void write_dilated_cells(const Walk *walk, char *dst, const char *src, Ne
 {
     const Levels *levels = &walk->levels;
     const Level *row = levels->last;
-    if (!walk->mover && nest.inner.count > 1 && level_is_dense(levels, row)) {
+    if (!walk->copier && nest.inner.count > 1 && level_is_dense(levels, row)) {
         const ptrdiff_t done = walk->kernels->shuffle_cells(dst, src, &nest, levels->cell,
                                                             row->gap_value, levels->itemsize);
         dst += done * nest.inner.dst_stride;
@@ -319,18 +319,18 @@ static NEVER_INLINE void walk_levels(const Pad *pad, bool streams)
     Levels *levels = &walk.levels;
     arrange_levels(levels, pad);
     walk.kernels = active_kernels();
-    walk.mover = pad->mover;
+    walk.copier = pad->copier;
     walk.keeps_interior = pad->keeps_interior;
     streams = streams && levels->last->extent * levels->cell >= SHORTEST_STREAMED_CELL;
     walk.copy = streams ? walk.kernels->copy_streaming : walk.kernels->copy;
 
     walk.shuffles.level = NULL;
-    if (walk.kernels->run_program && !pad->mover && !pad->keeps_interior && !streams &&
+    if (walk.kernels->run_program && !pad->copier && !pad->keeps_interior && !streams &&
         levels->last > levels->levels) {
         plan_shuffles(&walk.shuffles, levels);
     }
-    /* A Mover is too slow for the cache to matter. */
-    if (levels->bytes > SMALL_CHUNK_BYTES && !pad->mover) {
+    /* A Copier is too slow for the cache to matter. */
+    if (levels->bytes > SMALL_CHUNK_BYTES && !pad->copier) {
         plan_chunks(&walk);
     }
 
@@ -342,7 +342,7 @@ static NEVER_INLINE void walk_levels(const Pad *pad, bool streams)
 
 void walk(const Pad *pad, bool streams)
 {
-    if (pad->ndim != 1 || pad->axes[0].spacing > 1 || pad->mover || streams || !walk_line(pad)) {
+    if (pad->ndim != 1 || pad->axes[0].spacing > 1 || pad->copier || streams || !walk_line(pad)) {
         walk_levels(pad, streams);
     }
 }

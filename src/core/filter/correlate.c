@@ -4,10 +4,10 @@
 
 #include "core/axis_map.h"
 #include "core/pad.h"
-#include "core/parallel.h"
+#include "core/scheduler.h"
 #include "core/settings.h"
 #include "core/filter/taps.h"
-#include "core/values/value_modes.h"
+#include "core/values/swap.h"
 
 typedef struct {
     Span spans[MAX_AXES];
@@ -233,7 +233,8 @@ static void add_end_column(Filter *filter, ptrdiff_t column, ptrdiff_t first_dir
             column + filter->taps.places[tap * filter->pad->ndim + filter->row_axis];
         const Side *side = &axis->sides[position < 0 ? BEFORE : AFTER];
         const bool is_outside = position < 0 || position >= axis->length;
-        end->constants[tap] = is_outside && side->mode == MODE_CONSTANT ? side->value : NULL;
+        end->constants[tap] =
+            is_outside && MODES[side->mode].kind == BORDER_CONSTANT ? side->value : NULL;
         const ptrdiff_t index =
             is_outside && !end->constants[tap] ? source_index(axis, position) : position;
         end->offsets[tap] = filter->on_source.offsets[tap] + (index - position) * axis->src_stride;
@@ -285,18 +286,11 @@ static void filter_directly(const Filter *filter, Box *box, Worker *worker)
 
 /* ---- Tiles ---- */
 
-static void filter_tile(const void *context, ptrdiff_t index, Worker *worker)
+static void filter_tile(const void *context, const Span *tile, Worker *worker)
 {
     const Filter *filter = context;
     Box box;
-    for (int i = filter->pad->ndim - 1; i >= 0; i--) {
-        const int axis = filter->order[i];
-        const ptrdiff_t length = filter->pad->axes[axis].length;
-        const ptrdiff_t tiles = divide_up(length, filter->tile[axis]);
-        const ptrdiff_t start = index % tiles * filter->tile[axis];
-        box.spans[axis] = (Span){start, smaller(length, start + filter->tile[axis])};
-        index /= tiles;
-    }
+    memcpy(box.spans, tile, (size_t)filter->pad->ndim * sizeof *tile);
     if (filter->is_direct) {
         filter_directly(filter, &box, worker);
     } else {
@@ -330,23 +324,22 @@ static ptrdiff_t aligned_size(ptrdiff_t items, ptrdiff_t itemsize)
     return divide_up(bytes, CACHE_LINE) * CACHE_LINE;
 }
 
-/* Fills the budget from the inside out. A tile is at least twice as thick as its halo, or most of
+/* A tile is at least twice as thick as its halo, or most of
    the work would be padding. Returns the bytes of scratch that a worker needs. */
-static ptrdiff_t size_tiles(Filter *filter)
+static ptrdiff_t cut_into_tiles(Filter *filter, Grid *grid)
 {
     const Pad *pad = filter->pad;
     const ptrdiff_t itemsize = filter->correlation->itemsize;
     const ptrdiff_t budget =
         (filter->is_direct ? DIRECT_FILTER_TILE_BYTES : PADDED_FILTER_TILE_BYTES) / itemsize;
+    start_grid(grid, budget);
     ptrdiff_t items = 1;
     filter->padded_items = 1;
     for (int i = pad->ndim - 1; i >= 0; i--) {
         const int axis = filter->order[i];
         const ptrdiff_t length = pad->axes[axis].length;
         const ptrdiff_t halo = span_length(filter->taps.reach[axis]) - 1;
-        const ptrdiff_t wanted = larger(budget / items, larger(2 * halo, 1));
-        filter->tile[axis] =
-            wanted >= length ? length : divide_up(length, divide_up(length, wanted));
+        filter->tile[axis] = add_grid_axis(grid, axis, (Span){0, length}, larger(2 * halo, 1), 1);
         filter->tile_strides[axis] = items * itemsize;
         filter->padded_strides[axis] = saturating_product(filter->padded_items, itemsize);
         items *= filter->tile[axis];
@@ -391,18 +384,18 @@ Status run_correlation(const Correlation *correlation, Progress *progress)
     filter.kernels = &active_kernels()->stencil[precision_of(correlation->number)];
     TRY(find_taps(&filter.taps, correlation));
     choose_route(&filter);
-    Tasks tasks = {filter_tile, &filter, .count = 1, .scratch_bytes = size_tiles(&filter)};
-    ptrdiff_t work = correlation->itemsize * (filter.taps.count + 2) / 3;
+    Grid grid;
+    Task task = {filter_tile, &filter, correlation->itemsize * (filter.taps.count + 2) / 3,
+                 .scratch_bytes = cut_into_tiles(&filter, &grid)};
     for (int i = 0; i < pad->ndim; i++) {
         filter.src_strides[i] = pad->axes[i].src_stride;
         filter.dst_strides[i] = pad->axes[i].dst_stride;
-        tasks.count *= divide_up(pad->axes[i].length, filter.tile[i]);
-        work = saturating_product(work, pad->axes[i].length);
+        task.work = saturating_product(task.work, pad->axes[i].length);
     }
-    tasks.workers = workers_for(work);
+
     place_taps(&filter);
     find_end_columns(&filter);
-    const Status status = parallel_for(&tasks, progress);
+    const Status status = run_grid(&grid, &task, progress);
     scratch_release(filter.taps.weights);
     return status;
 }

@@ -1,6 +1,7 @@
 /* Rotates an array's flattening without flattening it. A range of flat indices is a few boxes. */
-#include "core/pad.h"
+#include "core/inplace/flat_roll.h"
 
+#include "core/pad.h"
 #include "core/settings.h"
 
 /* Between the source of `pad` and dense memory, whose strides are the result's. */

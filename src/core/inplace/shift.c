@@ -1,6 +1,6 @@
-/* Shifts and rotates a contiguous array in place. */
-#include "core/pad.h"
+#include "core/inplace/shift.h"
 
+#include "core/pad.h"
 #include "core/settings.h"
 
 static int shifted_side(const Axis *axis)
@@ -8,9 +8,9 @@ static int shifted_side(const Axis *axis)
     return axis->first < 0 ? BEFORE : AFTER;
 }
 
-static Mode shifted_mode(const Axis *axis)
+static const ModeInfo *shifted_mode(const Axis *axis)
 {
-    return axis->sides[shifted_side(axis)].mode;
+    return mode_of(axis, shifted_side(axis));
 }
 
 /* ---- Small independent slabs: set a few aside, and pad them back ---- */
@@ -20,7 +20,7 @@ static Axis *independent_axis(Pad *pad)
 {
     Axis *outermost = NULL;
     for (Axis *axis = pad->axes; axis < pad->axes + pad->ndim; axis++) {
-        if (axis->first != 0 && shifted_mode(axis) == MODE_LINEAR_RAMP) {
+        if (axis->first != 0 && shifted_mode(axis)->kind == BORDER_RAMP) {
             return NULL; /* a ramp looks at its whole face */
         }
         if (axis->length > 1 && (!outermost || axis->dst_stride > outermost->dst_stride)) {
@@ -73,8 +73,8 @@ static void select_border(Pad *border, const Pad *pad, int index)
 
 static bool is_saved(const Pad *pad, int index)
 {
-    const Mode mode = shifted_mode(&pad->axes[index]);
-    return computes_any(pad, pad->ndim) || (mode != MODE_CONSTANT && mode != MODE_EMPTY);
+    return (shifted_mode(&pad->axes[index])->kind & BORDER_FROM_DATA) ||
+           computes_any(pad, pad->ndim);
 }
 
 /* The same border as it is saved: only one position of it, if all are alike. */
@@ -82,8 +82,7 @@ static ptrdiff_t select_saved_border(Pad *border, const Pad *pad, int index)
 {
     select_border(border, pad, index);
     Axis *axis = &border->axes[index];
-    const Mode mode = shifted_mode(&pad->axes[index]);
-    if (mode == MODE_CONSTANT || mode == MODE_EDGE || is_statistic(mode)) {
+    if (shifted_mode(&pad->axes[index])->is_uniform) {
         axis->extent = smaller(axis->extent, 1);
     }
     return is_saved(pad, index) ? lay_out_densely(border) : 0;
@@ -144,18 +143,15 @@ bool is_shift(const Pad *pad)
     if (pad->src != pad->dst || result_bytes(pad) < SMALLEST_SHIFT_BYTES) {
         return false;
     }
-    bool is_c_order = true;
-    ptrdiff_t stride = pad->itemsize;
-    for (int i = pad->ndim - 1; i >= 0; i--) {
+    for (int i = 0; i < pad->ndim; i++) {
         const Axis *axis = &pad->axes[i];
         if (axis->extent != axis->length || axis->spacing > 1 ||
             (axis->length > 1 && axis->src_stride != axis->dst_stride)) {
             return false;
         }
-        is_c_order &= axis->length == 1 || axis->src_stride == stride;
-        stride *= axis->length;
+        
     }
-    return is_c_order || source_is_fortran(pad);
+    return source_is_c_contiguous(pad) || source_is_fortran(pad);
 }
 
 Status run_shift(Pad *pad, Progress *progress)
@@ -166,7 +162,7 @@ Status run_shift(Pad *pad, Progress *progress)
         return shift_by_chunks(pad, independent, progress);
     }
     for (int i = 0; i < pad->ndim && !computes_any(pad, pad->ndim); i++) {
-        if (shifted_mode(&pad->axes[i]) == MODE_WRAP) {
+        if (shifted_mode(&pad->axes[i]) == &MODES[MODE_WRAP]) {
             rotate_the_short_way(&pad->axes[i]);
         }
     }

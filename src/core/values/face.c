@@ -5,12 +5,11 @@
 typedef struct {
     const Pad *pad;
     const Axis *axis;
-    const FaceJob *job;
+    const FaceTask *task;
     const char *src;
     /* The other axes, innermost first. Loop 0 gives the lanes, and loop 1 the groups. */
     int loop_count;
     Loop loops[MAX_AXES + 1];
-    ptrdiff_t per_tile[2];
 } Face;
 
 static void list_loops(Face *face)
@@ -50,102 +49,78 @@ static void list_loops(Face *face)
     face->loop_count = merged;
 }
 
-static void size_tiles(Face *face)
+static ptrdiff_t lanes_in_a_tile(const Face *face)
 {
-    const FaceJob *job = face->job;
+    const FaceTask *task = face->task;
     const Loop lanes = face->loops[0];
-    const Loop groups = face->loops[1];
-    face->per_tile[0] = lanes.count;
-    face->per_tile[1] = groups.count;
-    if (lanes.count * groups.count <= FEWEST_LONG_LANES) {
-        return;
-    }
     const ptrdiff_t itemsize = face->pad->itemsize;
-    const ptrdiff_t most = smaller(MAX_TILE_LANES, TILE_BYTES / larger(itemsize, job->widest_item));
-    ptrdiff_t fewest = job->fewest_lanes;
+    const ptrdiff_t most =
+        smaller(MAX_TILE_LANES, TILE_BYTES / larger(itemsize, task->widest_item));
+    ptrdiff_t fewest = task->fewest_lanes;
     if (fewest == 0) {
         /* Lanes that lie side by side are read in streams, and the longer the better. */
         const bool are_rows = lanes.src_stride == itemsize && lanes.count >= FEWEST_LONG_LANES;
         fewest =
             are_rows
                 ? most
-                : clamp(MOST_TILE_GROWTH * (ptrdiff_t)FACE_TILE_WORK / larger(job->lane_work, 1),
+                : clamp(MOST_TILE_GROWTH * (ptrdiff_t)FACE_TILE_WORK / larger(task->lane_work, 1),
                         FEWEST_LONG_LANES, FEWEST_SHORT_LANES);
     }
-    ptrdiff_t wanted =
-        smaller(larger(FACE_TILE_WORK / larger(job->lane_work, CACHE_LINE), fewest), most);
-    if (wanted > LANES_MULTIPLE) {
-        wanted -= wanted % LANES_MULTIPLE;
-    }
-    face->per_tile[0] = smaller(lanes.count, wanted);
-    face->per_tile[1] = clamp(wanted / lanes.count, 1, groups.count);
+    return smaller(larger(FACE_TILE_WORK / larger(task->lane_work, CACHE_LINE), fewest), most);
 }
 
-static ptrdiff_t tiles_along(const Face *face, int loop)
-{
-    return divide_up(face->loops[loop].count, loop < 2 ? face->per_tile[loop] : 1);
-}
-
-static void run_tile(const void *context, ptrdiff_t index, Worker *worker)
+static void run_face_tile(const void *context, const Span *spans, Worker *worker)
 {
     const Face *face = context;
-    Bundle bundle = {face->pad,      face->axis,     face->pad->dst, face->src,
+    FaceTile tile = {face->pad,      face->axis,     face->pad->dst, face->src,
                      face->loops[1], face->loops[0], worker};
-    ptrdiff_t skipped[2] = {0, 0};
-    for (int i = 0; index > 0; i++) {
-        const ptrdiff_t tiles = tiles_along(face, i);
-        ptrdiff_t start = index % tiles;
-        index /= tiles;
-        if (i < 2) {
-            skipped[i] = start *= face->per_tile[i];
-        }
-        bundle.dst += start * face->loops[i].dst_stride;
-        bundle.src += start * face->loops[i].src_stride;
+    for (int i = 0; i < face->loop_count; i++) {
+        tile.dst += spans[i].start * face->loops[i].dst_stride;
+        tile.src += spans[i].start * face->loops[i].src_stride;
     }
-    bundle.lanes.count = smaller(face->per_tile[0], bundle.lanes.count - skipped[0]);
-    bundle.groups.count = smaller(face->per_tile[1], bundle.groups.count - skipped[1]);
-    face->job->run(face->job->context, &bundle);
-    stop_after(worker->progress, saturating_product(lane_count(&bundle), face->job->lane_work));
+    tile.lanes.count = span_length(spans[0]);
+    tile.groups.count = span_length(spans[1]);
+    face->task->run(face->task->context, &tile);
 }
 
-Status for_each_bundle(const Pad *pad, int axis, const FaceJob *job, Progress *progress)
+Status for_each_face_tile(const Pad *pad, int axis, const FaceTask *task, Progress *progress)
 {
     Face face;
     face.pad = pad;
     face.axis = &pad->axes[axis];
-    face.job = job;
+    face.task = task;
     face.src = pad->src;
     list_loops(&face);
-    size_tiles(&face);
-    ptrdiff_t tiles = 1;
-    ptrdiff_t work = job->lane_work;
+    const ptrdiff_t lanes = face.loops[0].count * face.loops[1].count;
+    Grid grid;
+    start_grid(&grid, lanes <= FEWEST_LONG_LANES ? lanes : lanes_in_a_tile(&face));
+    ptrdiff_t work = task->lane_work;
     for (int i = 0; i < face.loop_count; i++) {
-        tiles *= tiles_along(&face, i);
+        grid.room = i < 2 ? grid.room : 1; /* a tile has only two loops */
+        add_grid_axis(&grid, i, (Span){0, face.loops[i].count}, 1, i == 0 ? LANES_MULTIPLE : 1);
         work = saturating_product(work, face.loops[i].count);
     }
-    return parallel_for(&(Tasks){run_tile, &face, tiles, workers_for(work), job->scratch_bytes},
-                        progress);
+    return run_grid(&grid,
+                    &(Task){run_face_tile, &face, work, task->scratch_bytes, task->keeps_order},
+                    progress);
 }
 
-void gather_row(char *row, const Bundle *bundle, ptrdiff_t position)
+void gather_row(char *row, const FaceTile *tile, ptrdiff_t position)
 {
-    const ptrdiff_t itemsize = bundle->pad->itemsize;
-    const Loop groups = {bundle->groups.count, bundle->lanes.count * itemsize,
-                         bundle->groups.src_stride};
-    const Loop lanes = {bundle->lanes.count, itemsize, bundle->lanes.src_stride};
-    active_kernels()->copy(row, source_at(bundle, position), &(Nest){ONCE, groups, lanes},
-                           itemsize);
+    const ptrdiff_t itemsize = tile->pad->itemsize;
+    const Loop groups = {tile->groups.count, tile->lanes.count * itemsize, tile->groups.src_stride};
+    const Loop lanes = {tile->lanes.count, itemsize, tile->lanes.src_stride};
+    active_kernels()->copy(row, source_at(tile, position), &(Nest){ONCE, groups, lanes}, itemsize);
 }
 
-void scatter_rows(const Bundle *bundle, ptrdiff_t position, ptrdiff_t count, const char *rows,
+void scatter_rows(const FaceTile *tile, ptrdiff_t position, ptrdiff_t count, const char *rows,
                   ptrdiff_t row_stride)
 {
-    const ptrdiff_t itemsize = bundle->pad->itemsize;
-    const Loop groups = {bundle->groups.count, bundle->groups.dst_stride,
-                         bundle->lanes.count * itemsize};
-    const Loop lanes = {bundle->lanes.count, bundle->lanes.dst_stride, itemsize};
-    const Loop along = {count, bundle->axis->dst_stride, row_stride};
+    const ptrdiff_t itemsize = tile->pad->itemsize;
+    const Loop groups = {tile->groups.count, tile->groups.dst_stride, tile->lanes.count * itemsize};
+    const Loop lanes = {tile->lanes.count, tile->lanes.dst_stride, itemsize};
+    const Loop along = {count, tile->axis->dst_stride, row_stride};
     const bool is_innermost = magnitude(along.dst_stride) < magnitude(lanes.dst_stride);
     const Nest nest = is_innermost ? (Nest){groups, lanes, along} : (Nest){groups, along, lanes};
-    active_kernels()->copy(result_at(bundle, position), rows, &nest, itemsize);
+    active_kernels()->copy(result_at(tile, position), rows, &nest, itemsize);
 }

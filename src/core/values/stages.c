@@ -2,7 +2,9 @@
 
 #include "core/copy/copy_modes.h"
 #include "core/settings.h"
-#include "core/values/value_modes.h"
+#include "core/values/ramps.h"
+#include "core/values/statistics.h"
+#include "core/values/swap.h"
 
 typedef enum { SLOPES_UNKNOWN, SLOPES_NONZERO, SLOPES_HAVE_ZERO } Slopes;
 
@@ -27,29 +29,31 @@ static uint64_t find_pairwise_axes(const Pad *pad)
     return axes;
 }
 
-void start_whole(Whole *whole, const Pad *pad, Progress *progress)
+void start_stages(Stages *stages, const Pad *pad, Progress *progress)
 {
-    whole->progress = progress;
-    whole->pairwise_axes = find_pairwise_axes(pad);
-    memset(whole->slopes, SLOPES_UNKNOWN, sizeof whole->slopes);
+    stages->progress = progress;
+    stages->pairwise_axes = find_pairwise_axes(pad);
+    memset(stages->slopes, SLOPES_UNKNOWN, sizeof stages->slopes);
 }
 
 /* How many elements, counted in from its own end of the data, a side's border depends on. */
 static ptrdiff_t depth_read(const Axis *axis, int side)
 {
-    const Mode mode = axis->sides[side].mode;
-    if (!reaches(axis, side) || mode == MODE_CONSTANT || mode == MODE_EMPTY) {
-        return 0;
-    }
-    if (mode == MODE_EDGE || mode == MODE_LINEAR_RAMP) {
-        return 1;
-    }
-    if (is_statistic(mode)) {
-        return larger(1, span_length(statistic_span(axis, side)));
-    }
     const ptrdiff_t farthest =
         side == BEFORE ? -axis->first : axis->first + axis->extent - axis->length;
-    return mode == MODE_WRAP ? axis->length : smaller(farthest, axis->length - 1) + 1;
+    switch (reaches(axis, side) ? mode_of(axis, side)->reads : READS_NOTHING) {
+    case READS_NOTHING:
+        return 0;
+    case READS_EDGE:
+        return 1;
+    case READS_STAT_LENGTH:
+        return larger(1, span_length(statistic_span(axis, side)));
+    case READS_AS_FAR_AS_IT_PADS:
+        return smaller(farthest, axis->length - 1) + 1;
+    case READS_ALL:
+        break;
+    }
+    return axis->length;
 }
 
 /* The part of the data that the window shows or depends on. */
@@ -80,10 +84,10 @@ static Pad *clone(const Pad *pad)
 }
 
 /* Writes the window of a clone into new memory, with the first `count` axes padded. */
-static Status materialise(Whole *whole, Pad *copy, int count)
+static Status materialise(Stages *stages, Pad *copy, int count)
 {
     copy->dst = scratch_allocate(lay_out_densely(copy));
-    return copy->dst ? pad_axes(whole, copy, count) : STATUS_NO_MEMORY;
+    return copy->dst ? pad_axes(stages, copy, count) : STATUS_NO_MEMORY;
 }
 
 static void discard(Pad *copy)
@@ -126,22 +130,22 @@ static NEVER_INLINE Status swap_source(const Pad *stage, int index, Progress *pr
                       progress);
 }
 
-static Span whole_face_span(const Pad *pad, int other, int index)
+static Span uncut_face_span(const Pad *pad, int other, int index)
 {
     return other < index ? padded_span(&pad->axes[other]) : (Span){0, pad->axes[other].length};
 }
 
-static bool shows_whole_face(const Pad *pad, int index)
+static bool shows_uncut_face(const Pad *pad, int index)
 {
     for (int i = 0; i < pad->ndim; i++) {
-        if (i != index && pad->axes[i].extent != span_length(whole_face_span(pad, i, index))) {
+        if (i != index && pad->axes[i].extent != span_length(uncut_face_span(pad, i, index))) {
             return false;
         }
     }
     return true;
 }
 
-static NEVER_INLINE Status search_whole_face(Whole *whole, const Pad *pad, int index, int side,
+static NEVER_INLINE Status search_uncut_face(Stages *stages, const Pad *pad, int index, int side,
                                              bool *is_found)
 {
     Pad *face = clone(pad);
@@ -149,89 +153,89 @@ static NEVER_INLINE Status search_whole_face(Whole *whole, const Pad *pad, int i
         return STATUS_NO_MEMORY;
     }
     for (int i = 0; i < pad->ndim; i++) {
-        set_window(&face->axes[i], whole_face_span(pad, i, index));
+        set_window(&face->axes[i], uncut_face_span(pad, i, index));
     }
     const ptrdiff_t edge = side == BEFORE ? 0 : pad->axes[index].length - 1;
     set_window(&face->axes[index], (Span){edge, edge + 1});
-    Status status = materialise(whole, face, index);
+    Status status = materialise(stages, face, index);
     read_result_of(face, face);
     if (status == STATUS_OK && pad->is_swapped) {
-        status = swap_bytes(face, index, (Span){0, 1}, whole->progress);
+        status = swap_bytes(face, index, (Span){0, 1}, stages->progress);
     }
     if (status == STATUS_OK) {
-        status = find_flat_lane(face, index, side, is_found, whole->progress);
+        status = find_flat_lane(face, index, side, is_found, stages->progress);
     }
     discard(face);
     return status;
 }
 
 /* A cut hides a part of the face from the stage, but not from NumPy. */
-static Status classify_slopes(Whole *whole, const Pad *pad, const Pad *stage, int index, int side)
+static Status classify_slopes(Stages *stages, const Pad *pad, const Pad *stage, int index, int side)
 {
     const Side *ramp = &pad->axes[index].sides[side];
     /* At width 1 both of NumPy's formulas are the same in real numbers. */
-    if (whole->slopes[index][side] != SLOPES_UNKNOWN ||
+    if (stages->slopes[index][side] != SLOPES_UNKNOWN ||
         (ramp->width == 1 && pad->number < NUMBER_COMPLEX64)) {
         return STATUS_OK;
     }
     bool is_found = false;
-    TRY(find_flat_lane(stage, index, side, &is_found, whole->progress));
-    if (!is_found && !shows_whole_face(pad, index)) {
-        TRY(search_whole_face(whole, pad, index, side, &is_found));
+    TRY(find_flat_lane(stage, index, side, &is_found, stages->progress));
+    if (!is_found && !shows_uncut_face(pad, index)) {
+        TRY(search_uncut_face(stages, pad, index, side, &is_found));
     }
-    whole->slopes[index][side] = is_found ? SLOPES_HAVE_ZERO : SLOPES_NONZERO;
+    stages->slopes[index][side] = is_found ? SLOPES_HAVE_ZERO : SLOPES_NONZERO;
     return STATUS_OK;
 }
 
-static Status compute_borders(Whole *whole, const Pad *pad, const Pad *stage, int index)
+static Status compute_borders(Stages *stages, const Pad *pad, const Pad *own, int index)
 {
-    const Axis *axis = &stage->axes[index];
-    bool has_flat_lane[2] = {false, false};
+    const Axis *axis = &own->axes[index];
+    const SumOrder pairwise = pad->is_swapped ? SUM_PAIRWISE_BUFFERED : SUM_PAIRWISE;
+    Stage stage = {own, index, stages->pairwise_axes >> index & 1 ? pairwise : SUM_SEQUENTIAL,
+                   .progress = stages->progress};
     for (int side = BEFORE; side <= AFTER; side++) {
-        if (has_ramp(axis, side)) {
-            TRY(classify_slopes(whole, pad, stage, index, side));
-            has_flat_lane[side] = whole->slopes[index][side] != SLOPES_NONZERO;
+        if (shows_border(axis, side, BORDER_RAMP)) {
+            TRY(classify_slopes(stages, pad, own, index, side));
+            stage.has_flat_lane[side] = stages->slopes[index][side] != SLOPES_NONZERO;
         }
     }
-    const SumOrder pairwise = pad->is_swapped ? SUM_PAIRWISE_BUFFERED : SUM_PAIRWISE;
-    const SumOrder order = whole->pairwise_axes >> index & 1 ? pairwise : SUM_SEQUENTIAL;
-    TRY(write_statistics(stage, index, order, whole->progress));
-    TRY(write_odd_reflections(stage, index, whole->progress));
-    return write_ramps(stage, index, has_flat_lane, whole->progress);
+    Status (*written)(const Stage *) = NULL;
+    for (int side = BEFORE; side <= AFTER; side++) {
+        if (computes_side(axis, side) && mode_of(axis, side)->write != written) {
+            written = mode_of(axis, side)->write;
+            TRY(written(&stage));
+        }
+    }
+    return STATUS_OK;
 }
 
-static bool copies_side(const Axis *axis, int side)
-{
-    return reaches(axis, side) && !is_value_mode(axis->sides[side].mode);
-}
-
-static NEVER_INLINE Status run_stage(Whole *whole, const Pad *pad, int index, Span span,
+static NEVER_INLINE Status run_stage(Stages *stages, const Pad *pad, int index, Span span,
                                      const Pad *from, bool has_data)
 {
     Pad stage;
     make_stage(&stage, pad, index, span, from);
     stage.keeps_interior = has_data;
     const Axis *axis = &stage.axes[index];
-    if (!has_data || copies_side(axis, BEFORE) || copies_side(axis, AFTER)) {
-        TRY(run_copy_modes(&stage, whole->progress));
+    if (!has_data || shows_either_border(axis, ~(unsigned)BORDER_COMPUTED)) {
+        TRY(run_copy_modes(&stage, stages->progress));
     }
     if (!pad->is_swapped) {
-        return compute_borders(whole, pad, &stage, index);
+        return compute_borders(stages, pad, &stage, index);
     }
-    TRY(swap_source(&stage, index, whole->progress));
-    TRY(compute_borders(whole, pad, &stage, index));
+    TRY(swap_source(&stage, index, stages->progress));
+    TRY(compute_borders(stages, pad, &stage, index));
     for (int side = BEFORE; side <= AFTER; side++) {
         if (computes_side(axis, side)) {
-            TRY(swap_bytes(&stage, index, border_span(axis, side), whole->progress));
+            TRY(swap_bytes(&stage, index, border_span(axis, side), stages->progress));
         }
     }
-    return swap_source(&stage, index, whole->progress);
+    return swap_source(&stage, index, stages->progress);
 }
 
 /* ---- The axes in order ---- */
 
 /* Pads the first `count` axes within a part of one axis's window. */
-static Status pad_part(Whole *whole, Pad *pad, int count, int index, Span part)
+static Status pad_part(Stages *stages, Pad *pad, int count, int index, Span part)
 {
     if (span_length(part) == 0) {
         return STATUS_OK;
@@ -240,7 +244,7 @@ static Status pad_part(Whole *whole, Pad *pad, int count, int index, Span part)
     const Span window = window_of(axis);
     char *const dst = pad->dst;
     narrow_window(pad, index, part);
-    const Status status = pad_axes(whole, pad, count);
+    const Status status = pad_axes(stages, pad, count);
     set_window(axis, window);
     pad->dst = dst;
     return status;
@@ -267,43 +271,43 @@ static int divisible_axis(const Pad *pad, int index)
 }
 
 /* Pads the last of `count` axes when its borders depend on data that the result lacks. */
-static Status pad_from_elsewhere(Whole *whole, Pad *pad, int count, Span needed)
+static Status pad_from_elsewhere(Stages *stages, Pad *pad, int count, Span needed)
 {
     const int index = count - 1;
     if (first_bordered_axis(pad) == index && !pad->is_swapped) {
-        return run_stage(whole, pad, index, needed, NULL, false);
+        return run_stage(stages, pad, index, needed, NULL, false);
     }
     const int divisible = divisible_axis(pad, index);
     const ptrdiff_t bytes =
         saturating_product(result_bytes(pad) / pad->axes[index].extent, span_length(needed));
     if (divisible >= 0 && bytes > SMALL_INTERMEDIATE_BYTES && !pad->is_swapped) {
         const Axis *axis = &pad->axes[divisible];
-        TRY(pad_part(whole, pad, count, divisible, border_span(axis, BEFORE)));
-        TRY(pad_part(whole, pad, count, divisible, kept_span(axis)));
-        return pad_part(whole, pad, count, divisible, border_span(axis, AFTER));
+        TRY(pad_part(stages, pad, count, divisible, border_span(axis, BEFORE)));
+        TRY(pad_part(stages, pad, count, divisible, kept_span(axis)));
+        return pad_part(stages, pad, count, divisible, border_span(axis, AFTER));
     }
     Pad *intermediate = clone(pad);
     if (!intermediate) {
         return STATUS_NO_MEMORY;
     }
     set_window(&intermediate->axes[index], needed);
-    Status status = materialise(whole, intermediate, index);
+    Status status = materialise(stages, intermediate, index);
     if (status == STATUS_OK) {
-        status = run_stage(whole, pad, index, needed, intermediate, false);
+        status = run_stage(stages, pad, index, needed, intermediate, false);
     }
     discard(intermediate);
     return status;
 }
 
-Status add_borders(Whole *whole, const Pad *pad, int index)
+Status add_borders(Stages *stages, const Pad *pad, int index)
 {
-    return run_stage(whole, pad, index, kept_span(&pad->axes[index]), pad, true);
+    return run_stage(stages, pad, index, kept_span(&pad->axes[index]), pad, true);
 }
 
-Status pad_axes(Whole *whole, Pad *pad, int count)
+Status pad_axes(Stages *stages, Pad *pad, int count)
 {
     if (!computes_any(pad, count)) {
-        return run_copy_modes(pad, whole->progress);
+        return run_copy_modes(pad, stages->progress);
     }
     while (!has_border(&pad->axes[count - 1])) {
         count--;
@@ -311,8 +315,8 @@ Status pad_axes(Whole *whole, Pad *pad, int count)
     const int index = count - 1;
     const Axis *axis = &pad->axes[index];
     if (!shows_what_it_needs(axis)) {
-        return pad_from_elsewhere(whole, pad, count, needed_span(axis));
+        return pad_from_elsewhere(stages, pad, count, needed_span(axis));
     }
-    TRY(pad_part(whole, pad, index, index, kept_span(axis)));
-    return add_borders(whole, pad, index);
+    TRY(pad_part(stages, pad, index, index, kept_span(axis)));
+    return add_borders(stages, pad, index);
 }

@@ -4,20 +4,20 @@
 
 #include "core/plan.h"
 
-/* What is true of the whole padded array, whichever window of it is being written. */
+/* What is true of the entire padded array, whichever window of it is being written. */
 typedef struct {
     Progress *progress;
     uint64_t pairwise_axes;
     uint8_t slopes[MAX_AXES][2];
-} Whole;
+} Stages;
 
-void start_whole(Whole *whole, const Pad *pad, Progress *progress);
+void start_stages(Stages *stages, const Pad *pad, Progress *progress);
 
 /* Writes the window. Only the first `count` axes may have a border in it. */
-Status pad_axes(Whole *whole, Pad *pad, int count);
+Status pad_axes(Stages *stages, Pad *pad, int count);
 
 /* Whether the window shows all the data that its borders on this axis depend on. */
 bool shows_what_it_needs(const Axis *axis);
 
 /* The last stage of pad_axes for such an axis: writes its borders from the rest of the result. */
-Status add_borders(Whole *whole, const Pad *pad, int index);
+Status add_borders(Stages *stages, const Pad *pad, int index);

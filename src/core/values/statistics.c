@@ -1,75 +1,96 @@
-/* Maximum, minimum, mean and median. */
-#include "core/values/face.h"
+#include "core/values/statistics.h"
+
 #include "core/settings.h"
-#include "core/values/value_modes.h"
+
+Reduce *maximum_kernel(Number number)
+{
+    return active_kernels()->maximum[number];
+}
+
+Reduce *minimum_kernel(Number number)
+{
+    return active_kernels()->minimum[number];
+}
+
+Reduce *mean_kernel(Number number)
+{
+    return active_kernels()->mean[number];
+}
+
+Reduce *median_kernel(Number number)
+{
+    return active_kernels()->median[number];
+}
+
+ptrdiff_t median_side_scratch_bytes(const Axis *axis, int side, ptrdiff_t itemsize)
+{
+    return median_scratch_bytes(span_length(statistic_span(axis, side)), itemsize);
+}
 
 static bool sides_agree(const Axis *axis)
 {
     const Side *sides = axis->sides;
-    return has_statistic(axis, BEFORE) && sides[BEFORE].mode == sides[AFTER].mode &&
+    return shows_border(axis, BEFORE, BORDER_STATISTIC) &&
+           sides[BEFORE].mode == sides[AFTER].mode &&
            smaller(sides[BEFORE].stat_length, sides[AFTER].stat_length) >= axis->length;
 }
 
-static void reduce(char *results, const Bundle *bundle, int side, SumOrder order)
+static void reduce(char *results, const FaceTile *tile, int side, SumOrder order)
 {
-    const Kernels *kernels = active_kernels();
-    const Number number = bundle->pad->number;
-    const Mode mode = bundle->axis->sides[side].mode;
-    const Span span = statistic_span(bundle->axis, side);
-    const char *src = source_at(bundle, span_length(span) > 0 ? span.start : 0);
+
+    const Span span = statistic_span(tile->axis, side);
+    const char *src = source_at(tile, span_length(span) > 0 ? span.start : 0);
     const Reduction reduction = {
-        {bundle->groups, bundle->lanes, {span_length(span), 0, bundle->axis->src_stride}},
+        {tile->groups, tile->lanes, {span_length(span), 0, tile->axis->src_stride}},
         order,
-        bundle->worker->scratch,
-        bundle->worker->progress,
+        tile->worker->scratch,
+        tile->worker->progress,
     };
-    Reduce *const *by_number = mode == MODE_MAXIMUM   ? kernels->maximum
-                               : mode == MODE_MINIMUM ? kernels->minimum
-                               : mode == MODE_MEAN    ? kernels->mean
-                                                      : kernels->median;
-    by_number[number](results, src, &reduction);
+    mode_of(tile->axis, side)->reduction(tile->pad->number)(results, src, &reduction);
 }
 
-static void write_bundle(const void *context, const Bundle *bundle)
+static void write_tile(const void *context, const FaceTile *tile)
 {
     const SumOrder *order = context;
-    Progress *progress = bundle->worker->progress;
+    Progress *progress = tile->worker->progress;
     char results[TILE_BYTES];
     for (int side = BEFORE; side <= AFTER; side++) {
-        if (!has_statistic(bundle->axis, side)) {
+        if (!shows_border(tile->axis, side, BORDER_STATISTIC)) {
             continue;
         }
-        if (side == BEFORE || !sides_agree(bundle->axis)) {
-            reduce(results, bundle, side, *order);
+        if (side == BEFORE || !sides_agree(tile->axis)) {
+            reduce(results, tile, side, *order);
         }
-        for (Span left = border_span(bundle->axis, side);
+        for (Span left = border_span(tile->axis, side);
              left.start < left.stop && !progress->stopped;) {
-            const ptrdiff_t stretch = stretch_length(bundle, span_length(left));
-            scatter_rows(bundle, left.start, stretch, results, 0);
-            stop_after(progress, stretch * lane_count(bundle) * bundle->pad->itemsize);
+            const ptrdiff_t stretch = stretch_length(tile, span_length(left));
+            scatter_rows(tile, left.start, stretch, results, 0);
+            stop_after(progress, stretch * lane_count(tile) * tile->pad->itemsize);
             left.start += stretch;
         }
     }
 }
 
-Status write_statistics(const Pad *pad, int axis_index, SumOrder order, Progress *progress)
+Status write_statistics(const Stage *stage)
 {
-    const Axis *axis = &pad->axes[axis_index];
-    FaceJob job = {.run = write_bundle, .context = &order};
+    const Pad *pad = stage->pad;
+    const Axis *axis = &pad->axes[stage->axis];
+    FaceTask task = {.run = write_tile, .context = &stage->order};
     ptrdiff_t items = 0;
     for (int side = BEFORE; side <= AFTER; side++) {
-        if (!has_statistic(axis, side)) {
+        if (!shows_border(axis, side, BORDER_STATISTIC)) {
             continue;
         }
         ptrdiff_t length = span_length(statistic_span(axis, side));
-        if (axis->sides[side].mode == MODE_MEDIAN) {
-            job.scratch_bytes =
-                larger(job.scratch_bytes, median_scratch_bytes(length, pad->itemsize));
-            job.fewest_lanes = length <= LONGEST_LANE_IN_BUNDLE ? FEWEST_MEDIAN_LANES : 1;
+        const ModeInfo *mode = mode_of(axis, side);
+        if (mode->scratch_bytes) { /* it ranks a copy of each lane, in several passes */
+            task.scratch_bytes =
+                larger(task.scratch_bytes, mode->scratch_bytes(axis, side, pad->itemsize));
+            task.fewest_lanes = length <= LONGEST_LANE_IN_BUNDLE ? FEWEST_MEDIAN_LANES : 1;
             length = saturating_product(length, MEDIAN_PASSES);
         }
         items = larger(items, larger(length, span_length(border_span(axis, side))));
     }
-    job.lane_work = saturating_product(items, pad->itemsize);
-    return items > 0 ? for_each_bundle(pad, axis_index, &job, progress) : STATUS_OK;
+    task.lane_work = saturating_product(items, pad->itemsize);
+    return for_each_face_tile(pad, stage->axis, &task, stage->progress);
 }

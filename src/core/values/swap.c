@@ -1,6 +1,6 @@
-/* Byte order. The kernels compute in the native one only. */
+#include "core/values/swap.h"
+
 #include "core/values/face.h"
-#include "core/values/value_modes.h"
 
 static ALWAYS_INLINE void reverse_each(char *data, ptrdiff_t count, ptrdiff_t stride,
                                        ptrdiff_t size)
@@ -29,22 +29,21 @@ static void swap_line(const Pad *pad, char *data, Loop line)
     }
 }
 
-static void swap_bundle(const void *context, const Bundle *bundle)
+static void swap_tile(const void *context, const FaceTile *tile)
 {
-    const ptrdiff_t stride = bundle->axis->dst_stride;
+    const ptrdiff_t stride = tile->axis->dst_stride;
     for (Span left = *(const Span *)context; left.start < left.stop;) {
-        const Loop along = {stretch_length(bundle, span_length(left)), stride, 0};
-        const bool runs_along = along.count > bundle->lanes.count && magnitude(stride) < 64;
-        const Loop outer = runs_along ? bundle->lanes : along;
-        for (ptrdiff_t group = 0; group < bundle->groups.count; group++) {
-            char *data = result_at(bundle, left.start) + group * bundle->groups.dst_stride;
+        const Loop along = {stretch_length(tile, span_length(left)), stride, 0};
+        const bool runs_along = along.count > tile->lanes.count && magnitude(stride) < 64;
+        const Loop outer = runs_along ? tile->lanes : along;
+        for (ptrdiff_t group = 0; group < tile->groups.count; group++) {
+            char *data = result_at(tile, left.start) + group * tile->groups.dst_stride;
             for (ptrdiff_t i = 0; i < outer.count; i++) {
-                swap_line(bundle->pad, data + i * outer.dst_stride,
-                          runs_along ? along : bundle->lanes);
+                swap_line(tile->pad, data + i * outer.dst_stride, runs_along ? along : tile->lanes);
             }
         }
         left.start += along.count;
-        if (stop_after(bundle->worker->progress, along.count * lane_count(bundle) * 32)) {
+        if (stop_after(tile->worker->progress, along.count * lane_count(tile) * 32)) {
             return;
         }
     }
@@ -52,8 +51,8 @@ static void swap_bundle(const void *context, const Bundle *bundle)
 
 Status swap_bytes(const Pad *pad, int axis, Span positions, Progress *progress)
 {
-    const FaceJob job = {.run = swap_bundle,
-                         .context = &positions,
-                         .lane_work = saturating_product(span_length(positions), 32)};
-    return span_length(positions) > 0 ? for_each_bundle(pad, axis, &job, progress) : STATUS_OK;
+    const FaceTask task = {.run = swap_tile,
+                           .context = &positions,
+                           .lane_work = saturating_product(span_length(positions), 32)};
+    return span_length(positions) > 0 ? for_each_face_tile(pad, axis, &task, progress) : STATUS_OK;
 }

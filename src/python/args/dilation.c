@@ -1,6 +1,7 @@
 #include "python/args/dilation.h"
 
-#include "python/args/call.h"
+#include "python/args/integers.h"
+#include "python/runtime/errors.h"
 
 /* Takes new references to `count` items. Returns how many there were, but at most count + 1,
    so that an endless iterable is refused like any other that is too long. Or -1. */
@@ -70,31 +71,3 @@ int read_padding_config(Dilation config[MAX_AXES], PyObject *object, int ndim)
     return status;
 }
 
-int dilate_axis(Axis *axis, Dilation dilation, int index)
-{
-    const ptrdiff_t length = axis->length;
-    ptrdiff_t gaps;
-    const bool fits = !multiply_overflows(larger(length - 1, 0), dilation.interior, &gaps) &&
-                      !add_overflows(length, gaps, &axis->length) &&
-                      axis_set_widths(axis, dilation.low, dilation.high);
-    const ptrdiff_t dilated = axis->length;
-    axis->length = length;
-    if (!fits) {
-        PyErr_Format(PyExc_ValueError,
-                     "padding_config (%zd, %zd, %zd) is too large for axis %d of length %zd",
-                     (Py_ssize_t)dilation.low, (Py_ssize_t)dilation.high,
-                     (Py_ssize_t)dilation.interior, index, (Py_ssize_t)length);
-        return -1;
-    }
-    if (axis->extent < 0) {
-        PyErr_Format(PyExc_ValueError,
-                     "padding_config (%zd, %zd, %zd) gives axis %d of length %zd (%zd when "
-                     "dilated) a negative length",
-                     (Py_ssize_t)dilation.low, (Py_ssize_t)dilation.high,
-                     (Py_ssize_t)dilation.interior, index, (Py_ssize_t)length, (Py_ssize_t)dilated);
-        return -1;
-    }
-    axis->sides[BEFORE].mode = axis->sides[AFTER].mode = MODE_CONSTANT;
-    axis->spacing = length > 1 ? dilation.interior + 1 : 1;
-    return 0;
-}

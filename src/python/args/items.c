@@ -1,8 +1,7 @@
 #include "python/args/items.h"
 
-#include "python/runtime/arrays.h"
-#include "python/args/call.h"
-#include "python/args/plain.h"
+#include "python/args/literals.h"
+#include "python/runtime/errors.h"
 
 static bool is_interrupted_at(Py_ssize_t index)
 {
@@ -33,8 +32,8 @@ static PyObject *list_of(PyObject *iterable)
     return list;
 }
 
-/* Fills `array` from plain numbers, if NumPy would have chosen or accepted its dtype for them. */
-static bool fill_from_plain_numbers(PyArrayObject *array, PyObject *sequence, bool is_dtype_given)
+/* Fills `array` from literal numbers, if NumPy would have chosen or accepted its dtype for them. */
+static bool fill_from_literals(PyArrayObject *array, PyObject *sequence, bool is_dtype_given)
 {
     const Number number = number_of(PyArray_DESCR(array));
     const ptrdiff_t itemsize = PyArray_ITEMSIZE(array);
@@ -46,21 +45,21 @@ static bool fill_from_plain_numbers(PyArrayObject *array, PyObject *sequence, bo
     for (Py_ssize_t i = 0; i < Py_SIZE(sequence); i++, element += itemsize) {
         if (!is_dtype_given && number == NUMBER_INT64) {
             ptrdiff_t value;
-            if (!read_plain_integer(numbers[i], &value)) {
+            if (!read_literal_integer(numbers[i], &value)) {
                 return false;
             }
             memcpy(element, &(int64_t){value}, sizeof(int64_t));
-        } else if (!store_plain_number(element, number, numbers[i])) {
+        } else if (!store_literal_number(element, number, numbers[i])) {
             return false;
         }
     }
     return true;
 }
 
-/* Returns NULL without an exception if the object is not a flat sequence of plain numbers. */
-static PyArrayObject *from_plain_numbers(PyObject *object, PyArray_Descr *dtype)
+/* Returns NULL without an exception if the object is not a flat sequence of literal numbers. */
+static PyArrayObject *from_literals(PyObject *object, PyArray_Descr *dtype)
 {
-    if (!is_plain_sequence(object) || Py_SIZE(object) == 0) {
+    if (!is_literal_sequence(object) || Py_SIZE(object) == 0) {
         return NULL;
     }
     PyObject *first = PySequence_Fast_GET_ITEM(object, 0);
@@ -73,7 +72,7 @@ static PyArrayObject *from_plain_numbers(PyObject *object, PyArray_Descr *dtype)
               : PyArray_DescrFromType(PyLong_CheckExact(first) ? NPY_INTP : NPY_DOUBLE);
     PyArrayObject *array = new_array(chosen, 1, (npy_intp[]){Py_SIZE(object)}, false);
     Py_DECREF(chosen);
-    if (array && !fill_from_plain_numbers(array, object, dtype != NULL)) {
+    if (array && !fill_from_literals(array, object, dtype != NULL)) {
         Py_CLEAR(array);
     }
     return array;
@@ -87,7 +86,7 @@ static PyArrayObject *convert(PyObject *object, PyArray_Descr *dtype)
         (!dtype || has_dtype(given, dtype))) {
         return (PyArrayObject *)Py_NewRef(object);
     }
-    PyArrayObject *array = from_plain_numbers(object, dtype);
+    PyArrayObject *array = from_literals(object, dtype);
     if (array || PyErr_Occurred()) {
         return array;
     }

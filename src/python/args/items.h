@@ -1,7 +1,7 @@
 /* The items of a ragged batch, as arrays of one dtype with the same number of axes. */
 #pragma once
 
-#include "python/module.h"
+#include "python/runtime/state.h"
 
 typedef struct {
     PyObject *list; /* of ndarrays or their subclasses; no other code can reach it */

@@ -1,73 +1,51 @@
 #include "python/args/pairs.h"
 
-#include "python/args/call.h"
-#include "python/args/plain.h"
+#include "python/args/integers.h"
+#include "python/args/literals.h"
+#include "python/runtime/errors.h"
 
-static int refuse_shape(const State *state, PyArrayObject *array, int ndim, const char *argument)
+static int broadcast(const ArrayRequest *request, Pairs *pairs, PyArrayObject *array, const char *argument)
 {
+    const int ndim = request->base.pad.ndim;
+    const Layout layout = layout_of(array);
+    if (broadcast_pairs(pairs, &layout, ndim)) {
+        return 0;
+    }
     /* Let NumPy word the complaint. */
-    Py_XDECREF(PyObject_CallFunction(state->broadcast_to, "O(ii)", array, ndim, 2));
+    Py_XDECREF(PyObject_CallFunction(request->call->state->broadcast_to, "O(ii)", array, ndim, 2));
     if (!PyErr_Occurred()) {
         PyErr_Format(PyExc_ValueError, "cannot broadcast to shape (%d, 2)", ndim);
     }
-    return name_error("%s", argument);
+    name_error("%s", argument);
+    return -1;
 }
 
-static int lay_out(const State *state, Pairs *pairs, int ndim, const char *argument)
+PyArrayObject *read_pairs(const ArrayRequest *request, Pairs *pairs, PyObject *object, const char *argument)
 {
-    PyArrayObject *array = pairs->array;
-    const int depth = PyArray_NDIM(array);
-    const npy_intp columns = depth > 0 ? PyArray_DIM(array, depth - 1) : 1;
-    const npy_intp rows = depth > 1 ? PyArray_DIM(array, depth - 2) : 1;
-    if (depth > 2 || (columns != 1 && columns != 2) || (rows != 1 && rows != ndim)) {
-        return refuse_shape(state, array, ndim, argument);
-    }
-    pairs->axis_stride = rows == 1 ? 0 : PyArray_STRIDE(array, 0);
-    pairs->side_stride = columns == 1 ? 0 : PyArray_STRIDE(array, depth - 1);
-    pairs->is_table = rows != 1;
-    return 0;
-}
-
-int read_pairs(const State *state, Pairs *pairs, PyObject *object, int ndim, const char *argument)
-{
+    PyObject *given = object ? Py_NewRef(object) : PyLong_FromLong(0);
     /* A copy, since converting one item may run code that changes the caller's array. */
-    pairs->array = convert_to_array(object, NULL, NPY_ARRAY_ENSURECOPY);
-    if (!pairs->array) {
-        return name_error("%s", argument);
+    PyArrayObject *array = given ? convert_to_array(given, NULL, NPY_ARRAY_ENSURECOPY) : NULL;
+    Py_XDECREF(given);
+    if (!array) {
+        name_error("%s", argument);
+    } else if (broadcast(request, pairs, array, argument) < 0) {
+        Py_CLEAR(array);
     }
-    if (lay_out(state, pairs, ndim, argument) < 0) {
-        Py_CLEAR(pairs->array);
-        return -1;
-    }
-    return 0;
+    return array;
 }
 
-static char *item_address(const Pairs *pairs, int axis, int side)
+PyObject *pair_object(PyArrayObject *array, const Pairs *pairs, int slot)
 {
-    return PyArray_BYTES(pairs->array) + axis * pairs->axis_stride + side * pairs->side_stride;
-}
-
-PyObject *pairs_item(const Pairs *pairs, int axis, int side)
-{
-    char *item = item_address(pairs, axis, side);
-    return pairs->is_table ? PyArray_GETITEM(pairs->array, item)
-                           : PyArray_ToScalar(item, pairs->array);
+    char *item = pair_item(pairs, slot);
+    return pairs->is_table ? PyArray_GETITEM(array, item) : PyArray_ToScalar(item, array);
 }
 
 /* ---- Counts: pad_width and stat_length ---- */
 
-static int refuse_negative(const char *argument, ptrdiff_t value, Negatives negatives)
+static bool read_literal_counts(Counts *counts, PyObject *object, int ndim)
 {
-    PyErr_Format(PyExc_ValueError, "%s: index can't contain negative values, got %zd%s", argument,
-                 (Py_ssize_t)value,
-                 negatives == NO_NEGATIVES_WITHOUT_CROP ? "; pass crop=True to cut" : "");
-    return -1;
-}
-
-static bool read_plain_counts(Counts *counts, PyObject *object, int ndim, Negatives negatives)
-{
-    PlainPairs pairs;
-    if (!read_plain_pairs(&pairs, object, ndim)) {
+    LiteralPairs pairs;
+    if (!read_literal_pairs(&pairs, object, ndim)) {
         return false;
     }
     counts->is_table = pairs.is_table;
@@ -75,16 +53,14 @@ static bool read_plain_counts(Counts *counts, PyObject *object, int ndim, Negati
     for (int axis = 0; axis < rows; axis++) {
         PyObject *const *items = pairs.items[axis];
         ptrdiff_t *pair = counts->of[axis];
-        if (!read_plain_integer(items[BEFORE], &pair[BEFORE])) {
+        if (!read_literal_integer(items[BEFORE], &pair[BEFORE])) {
             return false;
         }
         pair[AFTER] = pair[BEFORE];
-        if (items[AFTER] != items[BEFORE] && !read_plain_integer(items[AFTER], &pair[AFTER])) {
+        if (items[AFTER] != items[BEFORE] && !read_literal_integer(items[AFTER], &pair[AFTER])) {
             return false;
         }
-        if (negatives != NEGATIVES_CUT && smaller(pair[BEFORE], pair[AFTER]) < 0) {
-            return false;
-        }
+        
     }
     for (int axis = rows; axis < ndim; axis++) {
         counts->of[axis][BEFORE] = counts->of[0][BEFORE];
@@ -93,56 +69,38 @@ static bool read_plain_counts(Counts *counts, PyObject *object, int ndim, Negati
     return true;
 }
 
-static int copy_counts(const State *state, Counts *counts, Pairs *pairs, int ndim,
-                       const char *argument, Negatives negatives)
+static int copy_counts(const ArrayRequest *request, Counts *counts, PyArrayObject *array, const char *argument)
 {
-    if (PyArray_SIZE(pairs->array) == 0) {
-        PyErr_Format(
-            PyExc_ValueError,
+    if (PyArray_SIZE(array) == 0) {
+        return refuse(&python_reporter, ERROR_VALUE,
             "%s is empty: zero-size array to reduction operation minimum which has no identity",
             argument);
+    }
+    Pairs pairs;
+    if (broadcast(request, &pairs, array, argument) < 0) {
         return -1;
     }
-    if (lay_out(state, pairs, ndim, argument) < 0) {
-        return -1;
-    }
-    counts->is_table = pairs->is_table;
-    for (int axis = 0; axis < larger(ndim, 1); axis++) {
-        for (int side = BEFORE; side <= AFTER; side++) {
-            ptrdiff_t *count = &counts->of[axis][side];
-            memcpy(count, item_address(pairs, axis, side), sizeof *count);
-            if (*count < 0 && negatives != NEGATIVES_CUT) {
-                return refuse_negative(argument, *count, negatives);
-            }
-        }
+    counts->is_table = pairs.is_table;
+    for (int slot = 0; slot < 2 * larger(request->base.pad.ndim, 1); slot++) {
+        memcpy(&counts->of[slot / 2][slot % 2], pair_item(&pairs, slot), sizeof(ptrdiff_t));
     }
     return 0;
 }
 
-/* Consumes `numbers`. */
-static int read_array_counts(const State *state, Counts *counts, PyObject *numbers, int ndim,
-                             const char *argument, Negatives negatives)
+/* Consumes `array`. */
+static int read_array_counts(const ArrayRequest *request, Counts *counts, PyArrayObject *array, const char *argument)
 {
-    PyArrayObject *array = (PyArrayObject *)numbers;
-    if (!PyArray_Check(numbers) || PyArray_TYPE(array) != NPY_INTP ||
-        !PyArray_ISNOTSWAPPED(array)) {
-        array = (PyArrayObject *)PyArray_FromAny(numbers, PyArray_DescrFromType(NPY_INTP), 0, 0,
-                                                 NPY_ARRAY_FORCECAST, NULL);
-        Py_DECREF(numbers);
-        if (!array) {
-            return name_error("%s", argument);
-        }
+    if (PyArray_TYPE(array) != NPY_INTP || !PyArray_ISNOTSWAPPED(array)) {
+        Py_SETREF(array, (PyArrayObject *)PyArray_CastToType(array, PyArray_DescrFromType(NPY_INTP), 0));
     }
-    const int status =
-        copy_counts(state, counts, &(Pairs){.array = array}, ndim, argument, negatives);
-    Py_DECREF(array);
+    const int status = array ? copy_counts(request, counts, array, argument) : name_error("%s", argument);
+    Py_XDECREF(array);
     return status;
 }
 
-static int read_integral_widths(const State *state, Counts *widths, PyObject *object, int ndim,
-                                Negatives negatives)
+static int read_integral_widths(const ArrayRequest *request, Counts *widths, PyObject *object)
 {
-    if (read_plain_counts(widths, object, ndim, negatives)) {
+    if (read_literal_counts(widths, object, request->base.pad.ndim)) {
         return 0;
     }
     PyArrayObject *array = as_array(object);
@@ -157,15 +115,15 @@ static int read_integral_widths(const State *state, Counts *widths, PyObject *ob
         Py_DECREF(array);
         return -1;
     }
-    return read_array_counts(state, widths, (PyObject *)array, ndim, "pad_width", negatives);
+    return read_array_counts(request, widths, array, "pad_width");
 }
 
 /* ---- A dict of widths ---- */
 
-static bool read_plain_dict(Counts *widths, PyObject *dict, int ndim, Negatives negatives)
+static bool read_literal_dict(Counts *widths, PyObject *dict, int ndim)
 {
 #ifdef Py_GIL_DISABLED
-    (void)widths, (void)dict, (void)ndim, (void)negatives;
+    (void)widths, (void)dict, (void)ndim;
     return false;
 #else
     memset(widths->of, 0, (size_t)ndim * sizeof widths->of[0]);
@@ -174,17 +132,16 @@ static bool read_plain_dict(Counts *widths, PyObject *dict, int ndim, Negatives 
     PyObject *value;
     for (Py_ssize_t position = 0; PyDict_Next(dict, &position, &key, &value);) {
         PyObject *items[] = {value, value};
-        if (is_plain_sequence(value) && Py_SIZE(value) == 2) {
+        if (is_literal_sequence(value) && Py_SIZE(value) == 2) {
             memcpy((void *)items, (void *)PySequence_Fast_ITEMS(value), sizeof items);
         }
         ptrdiff_t axis;
-        if (!read_plain_integer(key, &axis) || axis < -ndim || axis >= ndim) {
+        if (!read_literal_integer(key, &axis) || axis < -ndim || axis >= ndim) {
             return false;
         }
         ptrdiff_t *pair = widths->of[axis < 0 ? axis + ndim : axis];
-        if (!read_plain_integer(items[BEFORE], &pair[BEFORE]) ||
-            !read_plain_integer(items[AFTER], &pair[AFTER]) ||
-            (negatives != NEGATIVES_CUT && smaller(pair[BEFORE], pair[AFTER]) < 0)) {
+        if (!read_literal_integer(items[BEFORE], &pair[BEFORE]) ||
+            !read_literal_integer(items[AFTER], &pair[AFTER]) ) {
             return false;
         }
     }
@@ -245,44 +202,36 @@ static int fill_table(const State *state, PyObject *table, PyObject *entries, in
     return 0;
 }
 
-int read_widths(const State *state, Counts *widths, PyObject *object, int ndim, Negatives negatives)
+int read_widths(const ArrayRequest *request, Counts *widths, PyObject *object)
 {
+const int ndim = request->base.pad.ndim;
     if (!PyDict_Check(object)) {
-        return read_integral_widths(state, widths, object, ndim, negatives);
+        return read_integral_widths(request, widths, object);
     }
-    if (read_plain_dict(widths, object, ndim, negatives)) {
+    if (read_literal_dict(widths, object, ndim)) {
         return 0;
     }
     PyObject *entries = PyDict_Items(object);
     PyObject *table = entries ? PyList_New(ndim) : NULL;
-    int status = table ? fill_table(state, table, entries, ndim) : -1;
+    int status = table ? fill_table(request->call->state, table, entries, ndim) : -1;
     if (status == 0) {
-        status = read_integral_widths(state, widths, table, ndim, negatives);
+        status = read_integral_widths(request, widths, table);
     }
     Py_XDECREF(entries);
     Py_XDECREF(table);
     return status;
 }
 
-int read_stat_lengths(const State *state, Counts *lengths, PyObject *object, int ndim)
+int read_stat_lengths(const ArrayRequest *request, Counts *lengths, PyObject *object)
 {
-    if (!unless_none(object)) {
-        for (int axis = 0; axis < ndim; axis++) {
-            lengths->of[axis][BEFORE] = lengths->of[axis][AFTER] = PTRDIFF_MAX;
-        }
-        return 0;
-    }
-    if (read_plain_counts(lengths, object, ndim, NO_NEGATIVES)) {
+    if (read_literal_counts(lengths, object, request->base.pad.ndim)) {
         return 0;
     }
     PyArrayObject *array = as_array(object);
     PyObject *rounded = array ? PyArray_Round(array, 0, NULL) : NULL;
     Py_XDECREF(array);
     /* By way of an array, so that a scalar is cast as an element would be. */
-    PyObject *numbers = rounded ? (PyObject *)as_array(rounded) : NULL;
+    array = rounded ? as_array(rounded) : NULL;
     Py_XDECREF(rounded);
-    if (!numbers) {
-        return name_error("stat_length");
-    }
-    return read_array_counts(state, lengths, numbers, ndim, "stat_length", NO_NEGATIVES);
+    return array ? read_array_counts(request, lengths, array, "stat_length") : name_error("stat_length");
 }

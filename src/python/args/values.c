@@ -1,106 +1,9 @@
-/* Converts constant_values and end_values once, as NumPy would, into bytes for the kernels. */
-#include "python/args/plain.h"
-#include "python/runtime/request.h"
+#include "python/args/values.h"
 
-static const SideValue ZERO;
-
-/* Converts the item for one side. `slot` numbers the sides: 2 * axis + side. */
-typedef int Convert(Request *request, Side *side, int slot, PyObject *item);
-
-static Side *side_at(Request *request, int slot)
-{
-    return &request->pad.axes[slot / 2].sides[slot % 2];
-}
-
-static char *storage(Request *request, Mode mode, int slot)
-{
-    return request->values[mode == MODE_LINEAR_RAMP][slot / 2][slot % 2].bytes;
-}
-
-/* An end value that is not in a table is a NumPy float64 or int64, and makes a float64 ramp. */
-static bool convert_plainly(Request *request, Mode mode, PyObject *object)
-{
-    const Pad *pad = &request->pad;
-    const bool is_ramp = mode == MODE_LINEAR_RAMP;
-    PlainPairs pairs;
-    if (!read_plain_pairs(&pairs, object, pad->ndim) ||
-        (is_ramp ? pairs.is_table || pad->number > NUMBER_FLOAT64 : pad->is_swapped)) {
-        return false;
-    }
-    const int distinct = pairs.is_table                                    ? 2 * pad->ndim
-                         : pairs.items[0][BEFORE] == pairs.items[0][AFTER] ? 1
-                                                                           : 2;
-    for (int slot = 0; slot < distinct; slot++) {
-        PyObject *item = pairs.items[slot / 2][slot % 2];
-        if ((is_ramp && Py_IS_TYPE(item, &PyIntArrType_Type)) ||
-            !store_plain_number(storage(request, mode, slot),
-                                is_ramp ? NUMBER_FLOAT64 : pad->number, item)) {
-            return false;
-        }
-    }
-    for (int slot = 0; slot < 2 * pad->ndim; slot++) {
-        Side *side = side_at(request, slot);
-        if (side->mode == mode) {
-            side->value = storage(request, mode, pairs.is_table ? slot : slot & (distinct - 1));
-            side->precision = PRECISION_DOUBLE;
-        }
-    }
-    return true;
-}
-
-/* Converts the item of each side in `mode`; but one value, or one pair, only once. */
-static int convert_pairs(Request *request, Mode mode, const Pairs *pairs, Convert *convert)
-{
-    const Side *converted[2] = {NULL, NULL};
-    for (int slot = 0; slot < 2 * request->pad.ndim; slot++) {
-        Side *side = side_at(request, slot);
-        if (side->mode != mode) {
-            continue;
-        }
-        const Side **same = &converted[pairs->side_stride == 0 ? 0 : slot % 2];
-        if (*same && !pairs->is_table) {
-            side->value = (*same)->value;
-            side->precision = (*same)->precision;
-            continue;
-        }
-        PyObject *item = pairs_item(pairs, slot / 2, slot % 2);
-        const int status = item ? convert(request, side, slot, item) : -1;
-        Py_XDECREF(item);
-        if (status < 0) {
-            return -1;
-        }
-        *same = side;
-    }
-    return 0;
-}
-
-static int convert_through_numpy(Request *request, Mode mode, PyObject *object,
-                                 const char *argument, Convert *convert)
-{
-    PyObject *given = object ? Py_NewRef(object) : PyLong_FromLong(0);
-    Pairs pairs;
-    int status =
-        given ? read_pairs(request->call->state, &pairs, given, request->pad.ndim, argument) : -1;
-    Py_XDECREF(given);
-    if (status == 0) {
-        status = convert_pairs(request, mode, &pairs, convert) < 0 ? name_error("%s", argument) : 0;
-        Py_DECREF(pairs.array);
-    }
-    return status;
-}
-
-static void give_every_side(Request *request, Mode mode, const char *value, Precision precision)
-{
-    for (int i = 0; i < request->pad.ndim; i++) {
-        for (Side *side = request->pad.axes[i].sides; side < request->pad.axes[i].sides + 2;
-             side++) {
-            if (side->mode == mode) {
-                side->value = value;
-                side->precision = precision;
-            }
-        }
-    }
-}
+#include "python/args/literals.h"
+#include "python/args/pairs.h"
+#include "python/runtime/errors.h"
+#include "request/keywords.h"
 
 /* ---- Constants ---- */
 
@@ -114,18 +17,18 @@ static bool is_spread(PyArray_Descr *dtype, PyObject *item)
     return PySequence_Check(item);
 }
 
-static int convert_constant(Request *request, Side *side, int slot, PyObject *item)
+static int convert_constant(ArrayRequest *request, Side *side, int slot, PyObject *item)
 {
     PyArray_Descr *dtype = request->dtype;
     if (is_spread(dtype, item)) {
         request->is_generic = true;
         return 0;
     }
-    char *element = storage(request, MODE_CONSTANT, slot);
+    char *element = value_storage(&request->base, KEYWORD_CONSTANT_VALUES, slot);
     memset(element, 0, sizeof(SideValue));
-    if (owns_references(dtype) || request->pad.itemsize > (ptrdiff_t)sizeof(SideValue)) {
+    if (owns_references(dtype) || request->base.pad.itemsize > (ptrdiff_t)sizeof(SideValue)) {
         if (!request->constants) {
-            const npy_intp count = 2 * (npy_intp)request->pad.ndim;
+            const npy_intp count = 2 * (npy_intp)request->base.pad.ndim;
             request->constants =
                 (PyArrayObject *)PyArray_Zeros(1, &count, (PyArray_Descr *)Py_NewRef(dtype), 0);
             if (!request->constants) {
@@ -139,33 +42,12 @@ static int convert_constant(Request *request, Side *side, int slot, PyObject *it
     return PyArray_Pack(dtype, element, item);
 }
 
-int read_constants(Request *request, PyObject *object, const char *argument)
-{
-    const bool is_number = request->pad.number != NOT_A_NUMBER;
-    if (is_number && !object) {
-        give_every_side(request, MODE_CONSTANT, ZERO.bytes, PRECISION_DOUBLE);
-        return 0;
-    }
-    if (is_number && convert_plainly(request, MODE_CONSTANT, object)) {
-        return 0;
-    }
-    if (is_number && PyArray_IsScalar(object, Number) && request->pad.ndim > 0) {
-        Side only = {.value = NULL};
-        if (convert_constant(request, &only, 0, object) < 0) {
-            return name_error("%s", argument);
-        }
-        give_every_side(request, MODE_CONSTANT, only.value, PRECISION_DOUBLE);
-        return 0;
-    }
-    return convert_through_numpy(request, MODE_CONSTANT, object, argument, convert_constant);
-}
-
 /* ---- End values ---- */
 
 /* What NumPy promotes the elements and an end value to; NOT_A_NUMBER if it is nothing usual. */
-static int promote(const Request *request, PyObject *item, Number *promoted)
+static int promote(const ArrayRequest *request, PyObject *item, Number *promoted)
 {
-    const Number own = request->pad.number;
+    const Number own = request->base.pad.number;
     *promoted = NOT_A_NUMBER;
     /* Python's own numbers take on the array's type. */
     if (PyLong_CheckExact(item) || PyBool_Check(item) || PyFloat_CheckExact(item) ||
@@ -189,21 +71,21 @@ static int promote(const Request *request, PyObject *item, Number *promoted)
     return 0;
 }
 
-static int convert_end_value(Request *request, Side *side, int slot, PyObject *item)
+static int convert_end_value(ArrayRequest *request, Side *side, int slot, PyObject *item)
 {
     static const int TYPES[2][PRECISION_COUNT] = {
         {NPY_HALF, NPY_FLOAT, NPY_DOUBLE, NPY_LONGDOUBLE},
         {NPY_NOTYPE, NPY_CFLOAT, NPY_CDOUBLE, NPY_CLONGDOUBLE},
     };
     Number promoted = NOT_A_NUMBER;
-    if (!request->is_generic && promote(request, item, &promoted) < 0) {
+    if (request->base.pad.number != NOT_A_NUMBER && promote(request, item, &promoted) < 0) {
         return -1;
     }
-    if (promoted == NOT_A_NUMBER || is_complex(promoted) != is_complex(request->pad.number)) {
+    if (promoted == NOT_A_NUMBER || is_complex(promoted) != is_complex(request->base.pad.number)) {
         request->is_generic = true;
         return 0;
     }
-    char *element = storage(request, MODE_LINEAR_RAMP, slot);
+    char *element = value_storage(&request->base, KEYWORD_END_VALUES, slot);
     side->value = element;
     side->precision = precision_of(promoted);
     PyArray_Descr *dtype = PyArray_DescrFromType(TYPES[is_complex(promoted)][side->precision]);
@@ -212,17 +94,77 @@ static int convert_end_value(Request *request, Side *side, int slot, PyObject *i
     return status;
 }
 
-int read_end_values(Request *request, PyObject *object)
+/* ---- Either, for each side ---- */
+
+/* An end value that is not in a table is a NumPy float64 or int64, and makes a float64 ramp. */
+static bool convert_literals(Request *request, Keyword keyword, PyObject *object)
 {
-    if (!object) {
-        const Precision own = precision_of(request->pad.number);
-        give_every_side(request, MODE_LINEAR_RAMP, ZERO.bytes,
-                        own == PRECISION_EXTENDED ? own : PRECISION_DOUBLE);
+    const Pad *pad = &request->pad;
+    const bool is_ramp = keyword == KEYWORD_END_VALUES;
+    LiteralPairs pairs;
+    if (!read_literal_pairs(&pairs, object, pad->ndim) ||
+        (is_ramp ? pairs.is_table || pad->number > NUMBER_FLOAT64 : pad->is_swapped)) {
+        return false;
+    }
+    const int distinct = pairs.is_table                                    ? 2 * pad->ndim
+                         : pairs.items[0][BEFORE] == pairs.items[0][AFTER] ? 1
+                                                                           : 2;
+    for (int slot = 0; slot < distinct; slot++) {
+        PyObject *item = pairs.items[slot / 2][slot % 2];
+        if ((is_ramp && Py_IS_TYPE(item, &PyIntArrType_Type)) ||
+            !store_literal_number(value_storage(request, keyword, slot), is_ramp ? NUMBER_FLOAT64 : pad->number, item)) {
+            return false;
+        }
+    }
+    for (int slot = 0; slot < 2 * pad->ndim; slot++) {
+        Side *side = side_at(request, slot);
+        if (takes_keyword(side, keyword)) {
+            side->value = value_storage(request, keyword, pairs.is_table ? slot : slot & (distinct - 1));
+        }
+    }
+    return true;
+}
+
+/* Converts the item of each side; but one value, or one pair, only once. A NumPy scalar is its own
+   item, and has no array. */
+static int convert_items(ArrayRequest *request, Keyword keyword, PyObject *items, const Pairs *pairs)
+{
+    const Side *converted[2] = {NULL, NULL};
+    for (int slot = 0; slot < 2 * request->base.pad.ndim; slot++) {
+        Side *side = side_at(&request->base, slot);
+        if (!takes_keyword(side, keyword)) {
+            continue;
+        }
+        const Side **same = &converted[pairs->side_stride == 0 ? 0 : slot % 2];
+        if (*same && !pairs->is_table) {
+            side->value = (*same)->value;
+            side->precision = (*same)->precision;
+            continue;
+        }
+        PyObject *item = pairs->data ? pair_object((PyArrayObject *)items, pairs, slot) : Py_NewRef(items);
+        const int status = !item ? -1 : keyword == KEYWORD_END_VALUES ? convert_end_value(request, side, slot, item)
+                                                          : convert_constant(request, side, slot, item);
+        Py_XDECREF(item);
+        if (status < 0) {
+            return -1;
+        }
+        *same = side;
+    }
+    return 0;
+}
+
+int read_values(ArrayRequest *request, Keyword keyword, PyObject *object, const char *argument)
+{
+    if (object && convert_literals(&request->base, keyword, object)) {
         return 0;
     }
-    if (convert_plainly(request, MODE_LINEAR_RAMP, object)) {
-        return 0;
+    Pairs pairs = {NULL, 0, 0, false};
+    const bool is_scalar = object && PyArray_CheckAnyScalarExact(object) && PyArray_IsScalar(object, Number);
+    PyObject *items = is_scalar ? Py_NewRef(object) : (PyObject *)read_pairs(request, &pairs, object, argument);
+    if (!items) {
+        return -1;
     }
-    return convert_through_numpy(request, MODE_LINEAR_RAMP, object, "end_values",
-                                 convert_end_value);
+    const int status = convert_items(request, keyword, items, &pairs);
+    Py_DECREF(items);
+    return status < 0 ? name_error("%s", argument) : 0;
 }

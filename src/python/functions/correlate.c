@@ -1,25 +1,10 @@
-#include "python/runtime/arrays.h"
-#include "python/runtime/deliver.h"
-#include "python/runtime/execution.h"
-#include "python/args/plain.h"
-
+#include "python/args/modes.h"
+#include "python/runtime/errors.h"
+#include "python/runtime/results.h"
 #include "core/filter/correlate.h"
+#include "request/pad_job.h"
 
-const char correlate_doc[] =
-    "correlate($module, /, array, weights, mode='constant', *, out=None, **kwargs)\n"
-    "--\n\n"
-    "Filter an array, with the padding fused in and no padded copy.\n\n"
-    "Element i of the result is the sum of weights[j] * array[i + j - k // 2], for weights of\n"
-    "shape k. Beyond the array's ends, `mode` supplies the values as in `pad`: 'constant', "
-    "'edge',\n"
-    "'wrap', 'reflect' or 'symmetric', for each axis and side too.\n\n"
-    ">>> padext.correlate([1.0, 2.0, 4.0], [-1, 0, 1], 'edge')\n"
-    "array([1., 3., 2.])\n";
-
-enum { ARRAY, WEIGHTS, MODE, OUT, PARAMETER_COUNT };
-
-static const Signature signature = {
-    "correlate", 2, 3, PARAMETER_COUNT, true, {NAME_array, NAME_weights, NAME_mode, NAME_out}};
+enum { ARRAY, WEIGHTS, MODE, OUT };
 
 static int check_is_numeric(PyArray_Descr *dtype, const char *argument)
 {
@@ -63,7 +48,7 @@ static int check_weights(PyArrayObject *weights, int ndim)
     return check_is_numeric(PyArray_DESCR(weights), "weights");
 }
 
-static PyArrayObject *read_weights(const Request *request, PyObject *object)
+static PyArrayObject *read_weights(const ArrayRequest *request, PyObject *object)
 {
     PyArrayObject *given = as_array(object);
     if (!given) {
@@ -71,7 +56,7 @@ static PyArrayObject *read_weights(const Request *request, PyObject *object)
         return NULL;
     }
     PyObject *weights = NULL;
-    if (check_weights(given, request->pad.ndim) == 0) {
+    if (check_weights(given, request->base.pad.ndim) == 0) {
         PyArray_Descr *dtype =
             PyArray_DescrFromType(filter_type(request->dtype, PyArray_ISCOMPLEX(given)));
         weights = PyArray_FromArray(given, dtype, NPY_ARRAY_CARRAY_RO | NPY_ARRAY_FORCECAST);
@@ -80,16 +65,13 @@ static PyArrayObject *read_weights(const Request *request, PyObject *object)
     return (PyArrayObject *)weights;
 }
 
-static int read_filter_mode(Request *request, PyObject *mode)
+static int read_filter_mode(ArrayRequest *request, PyObject *mode)
 {
-    const unsigned allowed = mode_bit(MODE_CONSTANT) | mode_bit(MODE_EDGE) | mode_bit(MODE_WRAP) |
-                             mode_bit(MODE_REFLECT) | mode_bit(MODE_SYMMETRIC);
-    if (request_read_mode(request, mode, false) < 0) {
+    if (read_mode(request, mode, false) < 0) {
         return -1;
     }
-    if (request->callable || (request->modes & ~allowed)) {
-        const bool is_odd =
-            request->modes & (mode_bit(MODE_ODD_REFLECT) | mode_bit(MODE_ODD_SYMMETRIC));
+    if (request->callable || (request->base.kinds & ~(unsigned)(BORDER_CONSTANT | BORDER_COPIED))) {
+        const bool is_odd = request->base.kinds & BORDER_ODD;
         PyErr_Format(PyExc_ValueError,
                      "mode %R%s is not supported by correlate, which takes constant, edge, wrap, "
                      "and even reflect and symmetric",
@@ -103,74 +85,79 @@ static int read_filter_mode(Request *request, PyObject *mode)
     return 0;
 }
 
-static int filter_into(Request *request, PyArrayObject *weights, PyArrayObject *result)
+typedef struct {
+    Job job; /* first, so that its callbacks can find the rest */
+    Correlation correlation;
+} FilterJob;
+
+static bool can_write_filtered(Job *job, const Layout *out)
 {
-    if (check_watch(&request->source) < 0) {
-        return -1;
-    }
-    Pad *pad = &request->pad;
+    return !source_overlaps(&job->request->pad, out);
+}
+
+static Status write_filtered(Job *job, const Layout *result, Progress *progress)
+{
+    Pad *pad = &job->request->pad;
     aim_at(pad, result);
-    ptrdiff_t shape[MAX_AXES] = {1};
-    for (int i = 0; i < pad->ndim; i++) {
-        shape[i] = PyArray_DIM(weights, i);
-    }
     if (pad->ndim == 0) {
         pad->ndim = 1;
         pad->axes[0] = (Axis){.length = 1, .extent = 1, .spacing = 1};
     }
-    const Correlation correlation = {
-        pad,   number_of(PyArray_DESCR(result)), PyArray_ITEMSIZE(result), PyArray_BYTES(weights),
-        shape, PyArray_ISCOMPLEX(weights)};
-    Execution execution;
-    begin_execution(&execution,
-                    saturating_product(PyArray_NBYTES(result), PyArray_SIZE(weights)) / 4, false);
-    return end_execution(&execution, run_correlation(&correlation, &execution.progress),
-                         signature.function);
+    return run_correlation(&((FilterJob *)job)->correlation, progress);
 }
 
-static PyObject *filter(Request *request, PyArrayObject *array, PyArrayObject *weights,
-                        PyObject *out)
+static PyObject *filter_array(ArrayRequest *request, PyArrayObject *array)
 {
-    const int ndim = request->pad.ndim;
-    npy_intp shape[MAX_AXES];
-    for (int i = 0; i < ndim; i++) {
-        shape[i] = request->pad.axes[i].length;
+    PyObject *const *values = request->call->values;
+    const bool is_accepted = check_is_numeric(request->dtype, "array") == 0 &&
+                             read_filter_mode(request, values[MODE]) == 0;
+    PyArrayObject *weights = is_accepted ? read_weights(request, values[WEIGHTS]) : NULL;
+    if (!weights) {
+        return NULL;
     }
+    const Pad *pad = &request->base.pad;
     PyArray_Descr *dtype = PyArray_DescrFromType(
-        filter_type(request->dtype, is_complex(request->pad.number) || PyArray_ISCOMPLEX(weights)));
-    PyArrayObject *result = NULL;
-    if (!out || check_out(out, dtype, ndim, shape) == 0) {
-        const bool is_direct = out && !may_overlap(array, (PyArrayObject *)out);
-        result = is_direct ? (PyArrayObject *)Py_NewRef(out)
-                           : new_array(dtype, ndim, shape, PyArray_ISFORTRAN(array));
+        filter_type(request->dtype, is_complex(pad->number) || PyArray_ISCOMPLEX(weights)));
+    ptrdiff_t shape[MAX_AXES] = {1};
+    for (int i = 0; i < pad->ndim; i++) {
+        shape[i] = PyArray_DIM(weights, i);
     }
-    Py_DECREF(dtype);
-    if (result && filter_into(request, weights, result) < 0) {
-        Py_CLEAR(result);
-    }
-    return result && out && out != (PyObject *)result ? hand_over(request->call, result, out)
-                                                      : (PyObject *)result;
-}
-
-PyObject *py_correlate(PyObject *module, PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames)
-{
-    Call call;
-    if (parse_call(&call, &signature, module, args, nargs, kwnames) < 0) {
-        return NULL;
-    }
-    PyArrayObject *array = as_array(call.values[ARRAY]);
-    if (!array) {
-        return NULL;
-    }
-    Request request;
-    request_start_from(&request, &call, array);
-    const bool is_accepted = check_is_numeric(request.dtype, "array") == 0 &&
-                             read_filter_mode(&request, call.values[MODE]) == 0;
-    PyArrayObject *weights = is_accepted ? read_weights(&request, call.values[WEIGHTS]) : NULL;
+    FilterJob filter;
+    start_pad_job(&filter.job, &request->base, PyArray_ISFORTRAN(array));
+    filter.job.write = write_filtered;
+    filter.job.can_write = can_write_filtered;
+    filter.job.work =
+        saturating_product(filter.job.work / pad->itemsize, PyArray_NBYTES(weights)) / 4;
+    filter.correlation = (Correlation){
+        pad,   number_of(dtype),          PyDataType_ELSIZE(dtype), PyArray_BYTES(weights),
+        shape, PyArray_ISCOMPLEX(weights)};
     PyObject *result =
-        weights ? filter(&request, array, weights, unless_none(call.values[OUT])) : NULL;
-    Py_XDECREF(weights);
-    request_release(&request);
-    Py_DECREF(array);
+        make_result(request, &filter.job, &(Destination){unless_none(values[OUT]), .dtype = dtype});
+    Py_DECREF(dtype);
+    Py_DECREF(weights);
     return result;
 }
+
+static PyObject *correlate(const Call *call)
+{
+    return with_array(call, filter_array);
+}
+
+const Function correlate_function = {
+    .name = "correlate",
+    .run = correlate,
+    .required = 2,
+    .positional = 3,
+    .takes_mode_keywords = true,
+    .parameters = {"array", "weights", "mode", "out"},
+    .doc =
+        "correlate($module, /, array, weights, mode='constant', *, out=None, **kwargs)\n"
+        "--\n\n"
+        "Filter an array, with the padding fused in and no padded copy.\n\n"
+        "Element i of the result is the sum of weights[j] * array[i + j - k // 2], for weights of\n"
+        "shape k. Beyond the array's ends, `mode` supplies the values as in `pad`: 'constant', "
+        "'edge',\n"
+        "'wrap', 'reflect' or 'symmetric', for each axis and side too.\n\n"
+        ">>> padext.correlate([1.0, 2.0, 4.0], [-1, 0, 1], 'edge')\n"
+        "array([1., 3., 2.])\n",
+};

@@ -1,8 +1,60 @@
-#include "python/runtime/deliver.h"
-#include "python/runtime/generic.h"
+#include "python/args/modes.h"
+#include "python/args/pairs.h"
+#include "python/functions/padded.h"
 
-const char pad_doc[] =
-    "pad($module, /, array, pad_width, mode='constant', *, out=None, crop=False, **kwargs)\n"
+enum { ARRAY, PAD_WIDTH, MODE, OUT, CROP, NUMPY_PARAMETERS = OUT };
+
+static PyObject *pad_array(const Call *call, PyArrayObject *array, PyObject *out, bool crops)
+{
+    ArrayRequest request;
+    open_request(&request, call, array);
+    Counts widths;
+    PyObject *result = NULL;
+    if (read_widths(&request, &widths, call->values[PAD_WIDTH]) == 0 &&
+        set_widths(&request.base, &widths, crops ? NEGATIVES_CUT : NO_NEGATIVES_WITHOUT_CROP) == 0 &&
+        read_mode(&request, call->values[MODE], true) == 0) {
+        request.widths_are_table = widths.is_table;
+        result = request.callable ? fall_back(&request, "pad", array, NUMPY_PARAMETERS) : make_padded(&request, array, out);
+    }
+    close_request(&request);
+    return result;
+}
+
+static PyObject *pad(const Call *call)
+{
+    /* A callable mode gets every keyword, as it would from NumPy. */
+    PyObject *mode = call->values[MODE];
+    const bool is_name = !mode || PyUnicode_CheckExact(mode);
+    const bool is_callable = !is_name && PyCallable_Check(mode);
+    PyObject *out = is_callable ? NULL : unless_none(call->values[OUT]);
+    const int crops = is_callable ? 0 : read_flag(call->values[CROP]);
+    if (crops < 0) {
+        return NULL;
+    }
+    /* Other array types know only NumPy's arguments. */
+    PyObject *result = NULL;
+    const bool has_axis_modes = !is_name && (PyTuple_Check(mode) || PyList_Check(mode));
+    if (!out && !crops && !has_axis_modes &&
+        dispatch(call, call->state->numpy_pad, is_callable ? MAX_PARAMETERS : NUMPY_PARAMETERS,
+                 &result) != 0) {
+        return result;
+    }
+    PyArrayObject *array = as_array(call->values[ARRAY]);
+    if (array) {
+        result = pad_array(call, array, out, crops);
+        Py_DECREF(array);
+    }
+    return result;
+}
+
+const Function pad_function = {
+.name = "pad",
+.run = pad,
+.required = 2,
+.positional = 3,
+.takes_mode_keywords = true,
+.parameters = {"array", "pad_width", "mode", "out", "crop"},
+.doc = "pad($module, /, array, pad_width, mode='constant', *, out=None, crop=False, **kwargs)\n"
     "--\n\n"
     "Pad an array, with exactly the result of `numpy.pad`.\n\n"
     "`pad_width`, `mode` and the modes' keywords (`constant_values`, `end_values`,\n"
@@ -12,59 +64,5 @@ const char pad_doc[] =
     ">>> padext.pad([1, 2, 3], 2, 'reflect')\n"
     "array([3, 2, 1, 2, 3, 2, 1])\n"
     ">>> padext.pad([1, 2, 3, 4], (1, -1), crop=True)\n"
-    "array([0, 1, 2, 3])\n";
-
-enum { ARRAY, PAD_WIDTH, MODE, OUT, CROP, PARAMETER_COUNT, NUMPY_PARAMETERS = OUT };
-
-static const Signature signature = {
-    "pad",           2,    3,
-    PARAMETER_COUNT, true, {NAME_array, NAME_pad_width, NAME_mode, NAME_out, NAME_crop},
+    "array([0, 1, 2, 3])\n",
 };
-
-static PyObject *pad_array(const Call *call, PyArrayObject *array, PyObject *out, bool crops)
-{
-    Request request;
-    request_start_from(&request, call, array);
-    Counts widths;
-    PyObject *result = NULL;
-    if (read_widths(call->state, &widths, call->values[PAD_WIDTH], request.pad.ndim,
-                    crops ? NEGATIVES_CUT : NO_NEGATIVES_WITHOUT_CROP) == 0 &&
-        request_set_widths(&request, &widths) == 0 &&
-        request_read_mode(&request, call->values[MODE], true) == 0) {
-        result = request.callable ? (PyObject *)pad_generically(&request, array, NUMPY_PARAMETERS)
-                                  : deliver(&request, array, out);
-    }
-    request_release(&request);
-    return result;
-}
-
-PyObject *py_pad(PyObject *module, PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames)
-{
-    Call call;
-    if (parse_call(&call, &signature, module, args, nargs, kwnames) < 0) {
-        return NULL;
-    }
-    /* A callable mode gets every keyword, as it would from NumPy. */
-    PyObject *mode = call.values[MODE];
-    const bool is_name = !mode || PyUnicode_CheckExact(mode);
-    const bool is_callable = !is_name && PyCallable_Check(mode);
-    PyObject *out = is_callable ? NULL : unless_none(call.values[OUT]);
-    const int crops = is_callable ? 0 : read_flag(call.values[CROP]);
-    if (crops < 0) {
-        return NULL;
-    }
-    /* Other array types know only NumPy's arguments. */
-    PyObject *result = NULL;
-    const bool has_axis_modes = !is_name && (PyTuple_Check(mode) || PyList_Check(mode));
-    if (!out && !crops && !has_axis_modes &&
-        dispatch(&call, call.state->numpy_pad, is_callable ? PARAMETER_COUNT : NUMPY_PARAMETERS,
-                 &result) != 0) {
-        return result;
-    }
-    PyArrayObject *array = as_array(call.values[ARRAY]);
-    if (array) {
-        result = pad_array(&call, array, out, crops);
-        Py_DECREF(array);
-    }
-    return result;
-}

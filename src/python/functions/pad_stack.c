@@ -1,51 +1,20 @@
-#include "python/runtime/arrays.h"
-#include "python/runtime/deliver.h"
-#include "python/runtime/execution.h"
-#include "python/args/fit.h"
 #include "python/args/items.h"
+#include "python/args/modes.h"
+#include "python/args/sizing.h"
+#include "python/functions/padded.h"
+#include "python/runtime/errors.h"
+#include "python/runtime/results.h"
+#include "core/ragged.h"
+#include "request/keywords.h"
+#include "request/pad_job.h"
 
-const char pad_stack_doc[] =
-    "pad_stack($module, /, arrays, target=None, mode='constant', *, multiple_of=None, "
-    "align='start', crop=False, dtype=None, return_mask=False, return_lengths=False, out=None, "
-    "**kwargs)\n"
-    "--\n\n"
-    "Pad arrays of different shapes to one size, and stack them into a batch.\n\n"
-    "Each item is converted to the batch's dtype and padded as by `pad_to`; where `target` is\n"
-    "silent, to the longest. The result is `batch`, or `(batch[, mask][, lengths])`: the mask\n"
-    "is true on data, and the lengths are those of the items' first axes after any cut.\n\n"
-    ">>> padext.pad_stack([[1, 2, 3], [4]], return_lengths=True)\n"
-    "(array([[1, 2, 3],\n"
-    "       [4, 0, 0]]), array([3, 1]))\n";
-
-enum {
-    ARRAYS,
-    TARGET,
-    MODE,
-    MULTIPLE_OF,
-    ALIGN,
-    CROP,
-    DTYPE,
-    RETURN_MASK,
-    RETURN_LENGTHS,
-    OUT,
-    PARAMETER_COUNT
-};
-
-static const Signature signature = {
-    "pad_stack",
-    1,
-    3,
-    PARAMETER_COUNT,
-    true,
-    {NAME_arrays, NAME_target, NAME_mode, NAME_multiple_of, NAME_align, NAME_crop, NAME_dtype,
-     NAME_return_mask, NAME_return_lengths, NAME_out},
-};
+enum { ARRAYS, TARGET, MODE, MULTIPLE_OF, ALIGN, CROP, DTYPE, RETURN_MASK, RETURN_LENGTHS, OUT };
 
 typedef struct {
     Items items;
     Ragged ragged;
     npy_intp shape[MAX_AXES + 1]; /* the batch's */
-    Request request;
+    ArrayRequest request;
 } Stack;
 
 /* Notes each item's memory and shape, and leaves the longest lengths in the batch's shape. */
@@ -62,8 +31,7 @@ static int measure_items(Stack *stack)
                          (Py_ssize_t)item, PyArray_NDIM(array), ndim);
             return -1;
         }
-        if (PyArray_DESCR(array) != stack->items.dtype &&
-            !PyArray_EquivTypes(PyArray_DESCR(array), stack->items.dtype)) {
+        if (!has_dtype(array, stack->items.dtype)) {
             PyErr_Format(PyExc_TypeError, "item %zd of arrays has dtype %S, but the batch has %S",
                          (Py_ssize_t)item, PyArray_DESCR(array), stack->items.dtype);
             return -1;
@@ -78,11 +46,11 @@ static int measure_items(Stack *stack)
     return 0;
 }
 
-static int place_items(Stack *stack, const Fit *fit)
+static int place_items(Stack *stack, const Sizing *sizing)
 {
-    Pad *pad = &stack->request.pad;
+    Pad *pad = &stack->request.base.pad;
     for (int i = 0; i < pad->ndim; i++) {
-        pad->axes[i].extent = stack->shape[i + 1] = fitted_length(fit, i, stack->shape[i + 1]);
+        pad->axes[i].extent = stack->shape[i + 1] = sized_length(sizing, i, stack->shape[i + 1]);
         if (pad->axes[i].extent < 0) {
             return -1;
         }
@@ -92,14 +60,14 @@ static int place_items(Stack *stack, const Fit *fit)
         bool is_empty = false;
         for (int i = 0; i < pad->ndim; i++, placement++) {
             is_empty |= placement->length == 0;
-            if (fitted_before(fit, i, placement->length, stack->shape[i + 1], &placement->before) <
-                0) {
+            if (width_before(sizing, i, placement->length, stack->shape[i + 1],
+                             &placement->before) < 0) {
                 return name_error("item %zd of arrays", (Py_ssize_t)item);
             }
         }
         if (is_empty) {
             place_item(pad, &stack->ragged, item);
-            if (check_empty_axes(pad) < 0) {
+            if (check_empty_axes(&stack->request.base) < 0) {
                 return name_error("item %zd of arrays", (Py_ssize_t)item);
             }
         }
@@ -107,31 +75,60 @@ static int place_items(Stack *stack, const Fit *fit)
     return 0;
 }
 
-static int run_all(Request *request, Ragged *ragged, PyArrayObject *batch)
+/* ---- The batch ---- */
+
+typedef struct {
+    Job job; /* first, so that its callbacks can find the rest */
+    Ragged *ragged;
+} BatchJob;
+
+static bool can_write_batch(Job *job, const Layout *out)
 {
-    aim_at(&request->pad, batch);
-    ragged->dst_stride = PyArray_STRIDE(batch, 0);
-    place_item(&request->pad, ragged, 0);
-    Execution execution;
-    begin_execution(&execution, saturating_product(work_of(request), ragged->count),
-                    computes(request));
-    return end_execution(&execution, run_ragged(&request->pad, ragged, &execution.progress),
-                         signature.function);
+    const Ragged *ragged = ((BatchJob *)job)->ragged;
+    Pad *pad = &job->request->pad;
+    for (ptrdiff_t item = 0; item < ragged->count; item++) {
+        place_item(pad, ragged, item);
+        if (source_overlaps(pad, out)) {
+            return false;
+        }
+    }
+    return true;
 }
 
-static bool needs_python(const Request *request)
+static Status write_batch(Job *job, const Layout *batch, Progress *progress)
 {
-    return request->is_generic || owns_references(request->dtype);
+    Ragged *ragged = ((BatchJob *)job)->ragged;
+    Pad *pad = &job->request->pad;
+    aim_at(pad, batch);
+    pad->is_reused = job->is_reused;
+    ragged->dst_stride = batch->strides[0];
+    return run_ragged(pad, ragged, progress);
 }
 
-static int deliver_one_by_one(Stack *stack, PyArrayObject *batch)
+static PyObject *run_batch(Stack *stack, ArrayRequest *request, PyObject *out)
+{
+    BatchJob batch;
+    Job *job = &batch.job;
+    batch.ragged = &stack->ragged;
+    place_item(&request->base.pad, batch.ragged, 0);
+    start_pad_job(job, &request->base, false);
+    job->write = write_batch;
+    job->can_write = can_write_batch;
+    job->work = saturating_product(job->work, stack->ragged.count);
+    job->ndim++;
+    memcpy(job->shape, stack->shape, (size_t)job->ndim * sizeof *job->shape);
+    return make_result(request, job, &(Destination){.out = out});
+}
+
+static int pad_one_by_one(Stack *stack, PyArrayObject *batch)
 {
     for (ptrdiff_t item = 0; item < stack->ragged.count; item++) {
-        place_item(&stack->request.pad, &stack->ragged, item);
+        place_item(&stack->request.base.pad, &stack->ragged, item);
         PyArrayObject *slot = view_of(batch, stack->items.ndim, stack->shape + 1,
                                       PyArray_STRIDES(batch) + 1, PyArray_GETPTR1(batch, item));
         PyObject *written =
-            slot ? deliver(&stack->request, item_at(&stack->items, item), (PyObject *)slot) : NULL;
+            slot ? make_padded(&stack->request, item_at(&stack->items, item), (PyObject *)slot)
+                 : NULL;
         Py_XDECREF(slot);
         Py_XDECREF(written);
         if (!written) {
@@ -141,32 +138,21 @@ static int deliver_one_by_one(Stack *stack, PyArrayObject *batch)
     return 0;
 }
 
-static bool can_write_directly(const Stack *stack, PyArrayObject *out)
-{
-    for (ptrdiff_t item = 0; item < stack->ragged.count; item++) {
-        if (may_overlap(item_at(&stack->items, item), out)) {
-            return false;
-        }
-    }
-    return !needs_python(&stack->request);
-}
-
 static PyObject *make_batch(Stack *stack, PyObject *out)
 {
-    Request *request = &stack->request;
+    ArrayRequest *request = &stack->request;
+    if (!request->is_generic && !owns_references(request->dtype)) {
+        return run_batch(stack, request, out);
+    }
     const int ndim = stack->items.ndim + 1;
-    if (out && check_out(out, request->dtype, ndim, stack->shape) < 0) {
+    if (out && check_out(out, "out", request->dtype, ndim, stack->shape) < 0) {
         return NULL;
     }
-    if (out && can_write_directly(stack, (PyArrayObject *)out)) {
-        return run_all(request, &stack->ragged, (PyArrayObject *)out) == 0 ? Py_NewRef(out) : NULL;
-    }
     PyArrayObject *batch = new_array(request->dtype, ndim, stack->shape, false);
-    if (batch && (needs_python(request) ? deliver_one_by_one(stack, batch)
-                                        : run_all(request, &stack->ragged, batch)) < 0) {
+    if (batch && pad_one_by_one(stack, batch) < 0) {
         Py_CLEAR(batch);
     }
-    return batch && out ? hand_over(request->call, batch, out) : (PyObject *)batch;
+    return batch && out ? copy_result(request->call, batch, out) : (PyObject *)batch;
 }
 
 /* The mask is the batch of items that are all true, padded with false. This spoils the sources. */
@@ -182,20 +168,17 @@ static PyObject *make_mask(Stack *stack)
         }
     }
     PyArray_Descr *dtype = PyArray_DescrFromType(NPY_BOOL);
-    Request request;
-    request_start(&request, stack->request.call, dtype, ndim);
+    ArrayRequest request;
+    open_sourceless_request(&request, stack->request.call, dtype, ndim);
     Py_DECREF(dtype);
     for (int i = 0; i < ndim; i++) {
-        Axis *axis = &request.pad.axes[i];
+        Axis *axis = &request.base.pad.axes[i];
         axis->extent = stack->shape[i + 1];
         axis->sides[BEFORE] = axis->sides[AFTER] = (Side){MODE_CONSTANT, .value = &truth[false]};
     }
-    PyArrayObject *mask = new_array(request.dtype, ndim + 1, stack->shape, false);
-    if (mask && run_all(&request, ragged, mask) < 0) {
-        Py_CLEAR(mask);
-    }
-    request_release(&request);
-    return (PyObject *)mask;
+    PyObject *mask = run_batch(stack, &request, NULL);
+    close_request(&request);
+    return mask;
 }
 
 static PyObject *make_lengths(const Stack *stack)
@@ -229,11 +212,11 @@ static PyObject *stack_items(Stack *stack, const Call *call)
     const int ndim = stack->items.ndim;
     const int wants_mask = read_flag(values[RETURN_MASK]);
     const int wants_lengths = wants_mask < 0 ? -1 : read_flag(values[RETURN_LENGTHS]);
-    Fit fit;
+    Sizing sizing;
     if (wants_lengths < 0 ||
-        read_fit(call->state, &fit, ndim, values[TARGET], values[MULTIPLE_OF], values[ALIGN],
-                 values[CROP]) < 0 ||
-        request_read_mode(&stack->request, values[MODE], false) < 0) {
+        read_sizing(call->state, &sizing, ndim, values[TARGET], values[MULTIPLE_OF], values[ALIGN],
+                    values[CROP]) < 0 ||
+        read_mode(&stack->request, values[MODE], false) < 0) {
         return NULL;
     }
     if (wants_lengths && ndim == 0) {
@@ -248,7 +231,7 @@ static PyObject *stack_items(Stack *stack, const Call *call)
     PyObject *result = NULL;
     if (!ragged->sources || !ragged->placements) {
         PyErr_NoMemory();
-    } else if (measure_items(stack) == 0 && place_items(stack, &fit) == 0) {
+    } else if (measure_items(stack) == 0 && place_items(stack, &sizing) == 0) {
         result = make_results(stack, unless_none(values[OUT]), wants_mask, wants_lengths);
     }
     PyMem_Free((void *)ragged->sources);
@@ -256,19 +239,37 @@ static PyObject *stack_items(Stack *stack, const Call *call)
     return result;
 }
 
-PyObject *py_pad_stack(PyObject *module, PyObject *const *args, Py_ssize_t nargs, PyObject *kwnames)
+static PyObject *pad_stack(const Call *call)
 {
-    Call call;
-    if (parse_call(&call, &signature, module, args, nargs, kwnames) < 0) {
-        return NULL;
-    }
     Stack stack;
     PyObject *result = NULL;
-    if (read_items(&stack.items, call.values[ARRAYS], unless_none(call.values[DTYPE])) == 0) {
-        request_start(&stack.request, &call, stack.items.dtype, stack.items.ndim);
-        result = stack_items(&stack, &call);
-        request_release(&stack.request);
+    if (read_items(&stack.items, call->values[ARRAYS], unless_none(call->values[DTYPE])) == 0) {
+        open_sourceless_request(&stack.request, call, stack.items.dtype, stack.items.ndim);
+        result = stack_items(&stack, call);
+        close_request(&stack.request);
     }
     release_items(&stack.items);
     return result;
 }
+
+const Function pad_stack_function = {
+    .name = "pad_stack",
+    .run = pad_stack,
+    .required = 1,
+    .positional = 3,
+    .takes_mode_keywords = true,
+    .parameters = {"arrays", "target", "mode", "multiple_of", "align", "crop", "dtype",
+                   "return_mask", "return_lengths", "out"},
+    .doc =
+        "pad_stack($module, /, arrays, target=None, mode='constant', *, multiple_of=None, "
+        "align='start', crop=False, dtype=None, return_mask=False, return_lengths=False, out=None, "
+        "**kwargs)\n"
+        "--\n\n"
+        "Pad arrays of different shapes to one size, and stack them into a batch.\n\n"
+        "Each item is converted to the batch's dtype and padded as by `pad_to`; where `target` is\n"
+        "silent, to the longest. The result is `batch`, or `(batch[, mask][, lengths])`: the mask\n"
+        "is true on data, and the lengths are those of the items' first axes after any cut.\n\n"
+        ">>> padext.pad_stack([[1, 2, 3], [4]], return_lengths=True)\n"
+        "(array([[1, 2, 3],\n"
+        "       [4, 0, 0]]), array([3, 1]))\n",
+};

@@ -1,17 +1,15 @@
 /* Threads, SIMD tiers, the environment variables, and the hooks that tests use. */
-#include "python/args/call.h"
+#include "python/functions/settings.h"
 
+#include "python/args/integers.h"
+#include "python/runtime/call.h"
 #include "base/platform.h"
 #include "core/settings.h"
 
-static PyObject *set_num_threads(PyObject *module, PyObject *const *args, Py_ssize_t nargs,
-                                 PyObject *kwnames)
+static PyObject *set_num_threads(const Call *call)
 {
-    static const Signature signature = {"set_num_threads", 1, 1, 1, false, {NAME_n}};
-    Call call;
     ptrdiff_t count;
-    if (parse_call(&call, &signature, module, args, nargs, kwnames) < 0 ||
-        read_integer(call.values[0], "n", &count) < 0) {
+    if (read_integer(call->values[0], "n", &count) < 0) {
         return NULL;
     }
     if (count < 1 || count > INT_MAX) {
@@ -22,6 +20,17 @@ static PyObject *set_num_threads(PyObject *module, PyObject *const *args, Py_ssi
     settings.threads = (int)count;
     Py_RETURN_NONE;
 }
+
+const Function set_num_threads_function = {
+    .name = "set_num_threads",
+    .run = set_num_threads,
+    .required = 1,
+    .positional = 1,
+    .parameters = {"n"},
+    .doc =
+        "set_num_threads($module, /, n)\n--\n\n"
+        "Set the most threads that one call may use. Results do not depend on it.",
+};
 
 static PyObject *get_num_threads(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))
 {
@@ -100,9 +109,6 @@ static PyObject *fail_after(PyObject *Py_UNUSED(module), PyObject *count)
 }
 
 static PyMethodDef functions[] = {
-    {"set_num_threads", (PyCFunction)(void (*)(void))set_num_threads, METH_FASTCALL | METH_KEYWORDS,
-     "set_num_threads($module, /, n)\n--\n\nSet the most threads that one call may use. Results do "
-     "not depend on it."},
     {"get_num_threads", get_num_threads, METH_NOARGS,
      "get_num_threads($module, /)\n--\n\nReturn the most threads that one call may use."},
     {"_get_config", get_config, METH_NOARGS,

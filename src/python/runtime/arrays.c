@@ -1,9 +1,5 @@
 #include "python/runtime/arrays.h"
 
-#include "python/runtime/generic.h"
-
-#include "base/layout.h"
-
 PyArrayObject *new_array(PyArray_Descr *dtype, int ndim, const npy_intp *shape, bool is_fortran)
 {
     Py_INCREF(dtype);
@@ -27,99 +23,70 @@ PyArrayObject *view_of(PyArrayObject *base, int ndim, const npy_intp *shape,
     return view;
 }
 
-static Layout layout_of(PyArrayObject *array)
+/* Whether NumPy can read all of `object` without running Python code. */
+static bool is_inert(PyObject *object, int depth)
 {
-    return (Layout){PyArray_BYTES(array), PyArray_DIMS(array), PyArray_STRIDES(array),
-                    PyArray_NDIM(array), PyArray_ITEMSIZE(array)};
-}
-
-static int overlaps_itself(PyArrayObject *array)
-{
-    if (is_contiguous(array) || is_nested(layout_of(array))) {
-        return 0;
+    if (!is_literal_sequence(object)) {
+        return PyLong_CheckExact(object) || PyFloat_CheckExact(object) || PyBool_Check(object) ||
+               PyComplex_CheckExact(object) || PyUnicode_CheckExact(object) ||
+               PyArray_CheckExact(object) || PyArray_CheckAnyScalarExact(object);
     }
-    PyObject *answer = call_python("padext._overlap", "overlaps_itself", "(O)", array);
-    const int overlaps = answer ? PyObject_IsTrue(answer) : -1;
-    Py_XDECREF(answer);
-    return overlaps;
-}
-
-static int check_is_array(PyObject *object, const char *argument)
-{
-    if (!PyArray_Check(object)) {
-        PyErr_Format(PyExc_TypeError, "%s must be a numpy.ndarray, got %s", argument,
-                     Py_TYPE(object)->tp_name);
-        return -1;
-    }
-    return 0;
-}
-
-int check_writable(PyObject *object, const char *argument)
-{
-    if (check_is_array(object, argument) < 0) {
-        return -1;
-    }
-    PyArrayObject *array = (PyArrayObject *)object;
-    if (!PyArray_ISWRITEABLE(array)) {
-        PyErr_Format(PyExc_ValueError, "%s must be writeable, but is read-only", argument);
-        return -1;
-    }
-    const int overlaps = overlaps_itself(array);
-    if (overlaps > 0) {
-        PyObject *strides = PyArray_IntTupleFromIntp(PyArray_NDIM(array), PyArray_STRIDES(array));
-        if (strides) {
-            PyErr_Format(PyExc_ValueError, "%s must not overlap itself, but has strides %R",
-                         argument, strides);
-            Py_DECREF(strides);
+    for (Py_ssize_t i = 0; i < Py_SIZE(object); i++) {
+        if (depth == MAX_AXES || !is_inert(PySequence_Fast_GET_ITEM(object, i), depth + 1)) {
+            return false;
         }
     }
-    return overlaps == 0 ? 0 : -1;
+    return true;
 }
 
-int check_shape(PyArrayObject *array, const char *argument, int ndim, const npy_intp *shape)
+static PyObject *copy_nested_lists(PyObject *object, int depth)
 {
-    bool matches = PyArray_NDIM(array) == ndim;
-    for (int i = 0; i < ndim && matches; i++) {
-        matches = PyArray_DIM(array, i) == shape[i];
+    if (!PyList_CheckExact(object) && !PyTuple_CheckExact(object)) {
+        return Py_NewRef(object);
     }
-    if (matches) {
-        return 0;
+    if (depth == MAX_AXES) {
+        return PyErr_Format(PyExc_ValueError,
+                            "a sequence contains itself, or is nested more than %d deep", MAX_AXES);
     }
-    PyObject *expected = PyArray_IntTupleFromIntp(ndim, shape);
-    PyObject *given =
-        expected ? PyArray_IntTupleFromIntp(PyArray_NDIM(array), PyArray_DIMS(array)) : NULL;
-    if (given) {
-        PyErr_Format(PyExc_ValueError, "%s must have shape %R, got %R", argument, expected, given);
+    PyObject *copy = PySequence_List(object);
+    for (Py_ssize_t i = 0; copy && i < PyList_GET_SIZE(copy); i++) {
+        PyObject *item = copy_nested_lists(PyList_GET_ITEM(copy, i), depth + 1);
+        if (!item || PyList_SetItem(copy, i, item) < 0) {
+            Py_CLEAR(copy);
+        }
     }
-    Py_XDECREF(expected);
-    Py_XDECREF(given);
-    return -1;
+    if (copy && PyTuple_CheckExact(object)) {
+        Py_SETREF(copy, PyList_AsTuple(copy));
+    }
+    return copy;
 }
 
-int check_out(PyObject *out, PyArray_Descr *dtype, int ndim, const npy_intp *shape)
+PyArrayObject *convert_to_array(PyObject *object, PyArray_Descr *dtype, int flags)
 {
-    /* This may run Python code, so it goes before anything that such code could change. */
-    if (check_writable(out, "out") < 0) {
-        return -1;
+    /* NumPy crashes if an item changes a list that it is reading, and may never finish a list that
+       contains itself. */
+    PyObject *safe = is_inert(object, 0) ? Py_NewRef(object) : copy_nested_lists(object, 0);
+    if (!safe) {
+        return NULL;
     }
-    PyArrayObject *array = (PyArrayObject *)out;
-    if (!has_dtype(array, dtype)) {
-        PyErr_Format(PyExc_TypeError, "out must have dtype %S, got %S", dtype,
-                     PyArray_DESCR(array));
-        return -1;
-    }
-    return check_shape(array, "out", ndim, shape);
+    Py_XINCREF(dtype);
+    PyObject *array = PyArray_FromAny(safe, dtype, 0, 0, flags | NPY_ARRAY_ENSUREARRAY, NULL);
+    Py_DECREF(safe);
+    return (PyArrayObject *)array;
 }
 
-bool may_overlap(PyArrayObject *a, PyArrayObject *b)
+PyArrayObject *as_array(PyObject *object)
 {
-    return bounds_overlap(layout_of(a), layout_of(b));
-}
-
-bool may_hold(PyArrayObject *array, const char *address)
-{
-    const Bounds bounds = bounds_of(layout_of(array));
-    return bounds.low <= (uintptr_t)address && (uintptr_t)address < bounds.high;
+    PyArrayObject *array = PyArray_CheckExact(object) ? (PyArrayObject *)Py_NewRef(object)
+                                                      : convert_to_array(object, NULL, 0);
+    if (array && PyArray_ISSTRING(array) && PyArray_ITEMSIZE(array) == 0) {
+        /* No new array has strings of length 0: NumPy gives them one character. */
+        PyArray_Descr *dtype = (PyArray_Descr *)Py_NewRef(PyArray_DESCR(array));
+        PyObject *widened = PyArray_Zeros(PyArray_NDIM(array), PyArray_DIMS(array), dtype, 0);
+        Py_DECREF(array);
+        return (PyArrayObject *)widened;
+    }
+    return array;
 }
 
 Watch watch(PyArrayObject *array)

@@ -1,26 +1,21 @@
-/* Making results, and checking the arrays that a caller hands in. */
+/* Making arrays, and keeping an eye on those that a caller hands in. */
 #pragma once
 
-#include "python/module.h"
+#include "python/runtime/state.h"
+#include "request/request.h"
 
 /* As np.empty. */
 PyArrayObject *new_array(PyArray_Descr *dtype, int ndim, const npy_intp *shape, bool is_fortran);
 
-/* A plain ndarray on the memory of `base`, with its dtype. */
+/* An ndarray, and no subclass, on the memory of `base`, with its dtype. */
 PyArrayObject *view_of(PyArrayObject *base, int ndim, const npy_intp *shape,
                        const npy_intp *strides, char *data);
 
-/* Requires an ndarray that is writeable, and in which no two elements share memory. */
-int check_writable(PyObject *object, const char *argument);
+/* PyArray_FromAny, giving no subclass. `dtype` is borrowed, and may be NULL. */
+PyArrayObject *convert_to_array(PyObject *object, PyArray_Descr *dtype, int flags);
 
-int check_shape(PyArrayObject *array, const char *argument, int ndim, const npy_intp *shape);
-
-/* As check_writable, and exactly this shape and dtype. */
-int check_out(PyObject *out, PyArray_Descr *dtype, int ndim, const npy_intp *shape);
-
-/* By their bounds alone. */
-bool may_overlap(PyArrayObject *a, PyArrayObject *b);
-bool may_hold(PyArrayObject *array, const char *address);
+/* np.asarray */
+PyArrayObject *as_array(PyObject *object);
 
 /* Python code that runs while the arguments are read can free an input's memory, by `resize` or
    `__setstate__`. A Watch notes that memory, to be checked before saved pointers are used. */
@@ -34,12 +29,41 @@ typedef struct {
 Watch watch(PyArrayObject *array);
 int check_watch(const Watch *earlier);
 
+/* It lasts only until Python code runs. */
+static inline Layout layout_of(PyArrayObject *array)
+{
+    return (Layout){PyArray_BYTES(array), PyArray_DIMS(array), PyArray_STRIDES(array),
+                    PyArray_NDIM(array), PyArray_ITEMSIZE(array)};
+}
+
+static inline Bounds array_bounds(PyArrayObject *array)
+{
+    const Layout layout = layout_of(array);
+    return bounds_of(&layout);
+}
+
+/* Whatever its byte order. */
+static inline Number number_of(PyArray_Descr *dtype)
+{
+    return PyDataType_ISNUMBER(dtype) ? number_named(dtype->kind, PyDataType_ELSIZE(dtype)) : NOT_A_NUMBER;
+}
+
 static inline bool has_dtype(PyArrayObject *array, PyArray_Descr *dtype)
 {
     return PyArray_DESCR(array) == dtype || PyArray_EquivTypes(PyArray_DESCR(array), dtype);
 }
 
-static inline bool is_contiguous(PyArrayObject *array)
+static inline bool owns_references(PyArray_Descr *dtype)
 {
-    return PyArray_FLAGS(array) & (NPY_ARRAY_C_CONTIGUOUS | NPY_ARRAY_F_CONTIGUOUS);
+    return PyDataType_FLAGCHK(dtype, NPY_ITEM_REFCOUNT);
+}
+
+/* Whether the items of `object` may be read in place. Without a GIL, a list may change. */
+static inline bool is_literal_sequence(PyObject *object)
+{
+#ifdef Py_GIL_DISABLED
+    return PyTuple_CheckExact(object);
+#else
+    return PyTuple_CheckExact(object) || PyList_CheckExact(object);
+#endif
 }

@@ -1,7 +1,7 @@
 /* Brackets a run of the core: the GIL, Ctrl-C and the floating-point flags. */
 #pragma once
 
-#include "python/module.h"
+#include "python/runtime/state.h"
 
 typedef struct {
     Progress progress;     /* first, so that its callback can find the rest */

@@ -1,0 +1,77 @@
+#include "core/adjoint/value_gradients.h"
+
+#include "core/axis_map.h"
+#include "core/settings.h"
+#include "core/values/ramps.h"
+
+/* The loop with its roles exchanged, as the gradient flows against the data. */
+static Loop backwards(Loop loop)
+{
+    return (Loop){loop.count, loop.src_stride, loop.dst_stride};
+}
+
+static void add_total(const FaceTile *tile, const char *gradient, Loop along, long double scale,
+                      long double value[2])
+{
+    const Pad *pad = tile->pad;
+    const Loop groups = backwards(tile->groups);
+    const Loop lanes = backwards(tile->lanes);
+    const ptrdiff_t parts = is_complex(pad->number) ? 2 : 1;
+    for (ptrdiff_t done = 0; done < along.count && !tile->worker->progress->stopped;) {
+        const Loop stretch = {stretch_length(tile, along.count - done), 0, along.src_stride};
+        const Nest nest = magnitude(along.src_stride) < magnitude(lanes.src_stride)
+                              ? (Nest){groups, lanes, stretch}
+                              : (Nest){groups, stretch, lanes};
+        for (ptrdiff_t part = 0; part < parts; part++) {
+            const char *start = gradient + done * along.src_stride + part * pad->itemsize / 2;
+            value[part] +=
+                scale * active_kernels()->adjoint[precision_of(pad->number)].total(start, &nest);
+        }
+        stop_after(tile->worker->progress,
+                   KERNEL_CALL_WORK + stretch.count * lane_count(tile) * ARITHMETIC_WORK);
+        done += stretch.count;
+    }
+}
+
+static void add_gaps(const FaceTile *tile, const Run *data, long double value[2])
+{
+    const ptrdiff_t stride = tile->axis->dst_stride;
+    Loop gaps = {data->count - 1, 0, tile->axis->spacing * stride};
+    Loop within = {tile->axis->spacing - 1, 0, stride};
+    const Loop fewer = gaps.count < within.count ? gaps : within;
+    for (ptrdiff_t i = 0; i < fewer.count; i++) {
+        add_total(tile, tile->dst + (data->at + 1) * stride + i * fewer.src_stride,
+                  gaps.count < within.count ? within : gaps, 1, value);
+    }
+}
+
+static void sum_tile(const void *context, const FaceTile *tile)
+{
+    long double (*values)[2] = *(long double (*const *)[2])context;
+    const Axis *axis = tile->axis;
+    AxisMap map;
+    map_axis(&map, axis);
+    for (const Run *run = map.runs; run < map.runs + map.count; run++) {
+        if (run->kind == RUN_FILL) {
+            add_total(tile, tile->dst + run->at * axis->dst_stride,
+                      (Loop){run->count, 0, axis->dst_stride}, 1,
+                      values[axis->first + run->at < 0 ? BEFORE : AFTER]);
+        } else if (axis->spacing > 1 && run->count > 1) {
+            add_gaps(tile, run, values[BEFORE]);
+        }
+    }
+    for (int side = BEFORE; side <= AFTER; side++) {
+        const Span span =
+            mode_of(axis, side)->kind == BORDER_RAMP ? border_span(axis, side) : (Span){0, 0};
+        for (ptrdiff_t p = span.start; p < span.stop && !tile->worker->progress->stopped; p++) {
+            add_total(tile, result_at(tile, p), ONCE, 1 - edge_weight(axis, side, p), values[side]);
+        }
+    }
+}
+
+Status sum_value_gradients(const Pad *pad, int axis, long double values[2][2], Progress *progress)
+{
+    /* All the tiles add to one sum, whose order must not depend on threads. */
+    const FaceTask task = {.run = sum_tile, .context = (const void *)&values, .keeps_order = true};
+    return for_each_face_tile(pad, axis, &task, progress);
+}

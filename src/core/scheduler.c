@@ -1,0 +1,179 @@
+#include "core/scheduler.h"
+
+#include "base/platform.h"
+#include "core/settings.h"
+
+#include <fenv.h>
+
+ptrdiff_t add_grid_axis(Grid *grid, int index, Span span, ptrdiff_t least, ptrdiff_t multiple)
+{
+    const ptrdiff_t length = span_length(span);
+    ptrdiff_t step = larger(grid->room, least);
+    if (step >= length) {
+        step = length;
+    } else {
+        multiple = step > multiple ? multiple : 1;
+        const ptrdiff_t count = divide_up(length, step - step % multiple);
+        step = divide_up(divide_up(length, count), multiple) * multiple;
+    }
+    const ptrdiff_t count = divide_up(length, step);
+    grid->axes[grid->ndim++] = (GridAxis){index, span, step, count};
+    grid->tile_count *= count;
+    grid->room = grid->room > step && step > 0 ? grid->room / step : 1;
+    return step;
+}
+
+/* Tiles are numbered with the innermost axis varying fastest. */
+static void run_tile(const Grid *grid, const Task *task, ptrdiff_t number, Worker *worker)
+{
+    Span tile[MAX_AXES + 1];
+    for (const GridAxis *axis = grid->axes; axis < grid->axes + grid->ndim; axis++) {
+        ptrdiff_t start = axis->span.start;
+        if (number > 0 && axis->count > 1) {
+            start += number % axis->count * axis->step;
+            number /= axis->count;
+        }
+        tile[axis->index] = (Span){start, start + smaller(axis->step, axis->span.stop - start)};
+    }
+    task->run(task->context, tile, worker);
+    stop_after(worker->progress, grid->tile_count > 1 ? task->work / grid->tile_count : task->work);
+}
+
+/* ---- Threads ---- */
+
+typedef struct {
+    const Grid *grid;
+    const Task *task;
+    int workers;
+    /* Each worker starts on a share of its own, so that it keeps to its own pages and cache
+       lines, and then helps with the others'. */
+    atomic_ptrdiff_t taken[MAX_THREADS];
+    atomic_bool is_cancelled;
+    fenv_t environment;
+} Team;
+
+typedef struct {
+    Progress progress; /* first, so that its callback can find the rest */
+    Team *team;
+} HelperProgress;
+
+typedef struct {
+    Thread thread; /* first, likewise */
+    Team *team;
+    int number;
+    int raised;
+    char *scratch;
+} Helper;
+
+int threads_for(ptrdiff_t work)
+{
+    const ptrdiff_t threshold = thread_threshold();
+    if (work < threshold) {
+        return 1;
+    }
+    const ptrdiff_t repaid =
+        threshold > 0 ? smaller(work / threshold, MAX_THREADS) + 1 : MAX_THREADS;
+    return (int)smaller(smaller(repaid, MAX_THREADS), settings.threads);
+}
+
+static void take_tiles(Team *team, int number, Worker *worker)
+{
+    const ptrdiff_t count = team->grid->tile_count;
+    const ptrdiff_t share = divide_up(count, team->workers);
+    for (int i = 0; i < team->workers; i++) {
+        const int owner = (number + i) % team->workers;
+        const ptrdiff_t stop = smaller(count, (owner + 1) * share);
+        while (!worker->progress->stopped && !team->is_cancelled) {
+            const ptrdiff_t index = owner * share + team->taken[owner]++;
+            if (index >= stop) {
+                break;
+            }
+            run_tile(team->grid, team->task, index, worker);
+        }
+    }
+}
+
+static bool helper_should_stop(Progress *progress)
+{
+    return ((HelperProgress *)progress)->team->is_cancelled;
+}
+
+static void help(Thread *thread)
+{
+    Helper *helper = (Helper *)thread;
+    fesetenv(&helper->team->environment);
+    HelperProgress progress = {{.should_stop = helper_should_stop, .starts_no_threads = true},
+                               helper->team};
+    take_tiles(helper->team, helper->number, &(Worker){&progress.progress, helper->scratch});
+    helper->raised = fetestexcept(FE_ALL_EXCEPT);
+}
+
+static NEVER_INLINE void run_as_team(const Grid *grid, const Task *task, int workers, Worker *own,
+                                     ptrdiff_t pitch)
+{
+    Team team;
+    team.grid = grid;
+    team.task = task;
+    team.workers = workers;
+    atomic_init(&team.is_cancelled, false);
+    for (int i = 0; i < workers; i++) {
+        atomic_init(&team.taken[i], 0);
+    }
+    fegetenv(&team.environment);
+
+    /* If a thread cannot start, those that did take over its share. */
+    Helper helpers[MAX_THREADS];
+    int started = 1;
+    for (; started < workers; started++) {
+        helpers[started] =
+            (Helper){{.run = help}, &team, started, 0, own->scratch + started * pitch};
+        if (failure_is_due() || !thread_start(&helpers[started].thread)) {
+            break;
+        }
+    }
+    own->progress->starts_no_threads = true;
+    take_tiles(&team, 0, own);
+    own->progress->starts_no_threads = false;
+    team.is_cancelled = own->progress->stopped;
+    for (int i = 1; i < started; i++) {
+        thread_join(&helpers[i].thread);
+        if (helpers[i].raised & ~FE_INEXACT) {
+            feraiseexcept(helpers[i].raised);
+        }
+    }
+}
+
+static char *aligned(char *memory)
+{
+    return memory + -(uintptr_t)memory % CACHE_LINE;
+}
+
+Status run_grid(const Grid *grid, const Task *task, Progress *progress)
+{
+    const bool is_serial =
+        grid->tile_count <= 1 || task->keeps_order || progress->starts_no_threads;
+    const int workers = is_serial ? 1 : (int)smaller(threads_for(task->work), grid->tile_count);
+    const ptrdiff_t pitch =
+        saturating_product(divide_up(task->scratch_bytes, CACHE_LINE), CACHE_LINE);
+    const ptrdiff_t bytes = smaller(saturating_product(pitch, workers), PTRDIFF_MAX - CACHE_LINE);
+    char on_stack[SCRATCH_ON_STACK + CACHE_LINE];
+    char *on_heap = NULL;
+    if (bytes > SCRATCH_ON_STACK) {
+        on_heap = scratch_allocate(bytes + CACHE_LINE);
+        if (!on_heap) {
+            return STATUS_NO_MEMORY;
+        }
+    }
+    Worker own = {progress, aligned(on_heap ? on_heap : on_stack)};
+    if (workers > 1) {
+        run_as_team(grid, task, workers, &own, pitch);
+    } else {
+        for (ptrdiff_t i = 0; i < grid->tile_count && !progress->stopped; i++) {
+            run_tile(grid, task, i, &own);
+        }
+    }
+    if (on_heap) {
+        scratch_release(on_heap);
+    }
+    return progress->stopped ? STATUS_STOPPED : STATUS_OK;
+}

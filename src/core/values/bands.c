@@ -1,0 +1,136 @@
+#include "core/values/bands.h"
+
+#include "core/scheduler.h"
+#include "core/settings.h"
+#include "core/values/stages.h"
+
+/* Bands are the shares of threads too, so they are never larger than what repays one. */
+static ptrdiff_t band_bytes(void)
+{
+    return smaller(BAND_BYTES, thread_threshold());
+}
+
+/* A band may run in a helper thread, which cannot allocate. A ramp would, to see its uncut face. */
+static bool needs_scratch(const Pad *pad)
+{
+    for (int i = 0; i < pad->ndim; i++) {
+        const Axis *axis = &pad->axes[i];
+        if (!shows_what_it_needs(axis)) {
+            return true;
+        }
+        for (int side = BEFORE; side <= AFTER; side++) {
+            const ModeInfo *mode = mode_of(axis, side);
+            if (shows_border(axis, side, BORDER_RAMP) ||
+                (mode->scratch_bytes && mode->scratch_bytes(axis, side, pad->itemsize) > 0)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool computes_beside(const Pad *pad, int index)
+{
+    for (int i = 0; i < pad->ndim; i++) {
+        if (i != index && shows_either_border(&pad->axes[i], BORDER_COMPUTED)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The axis that is outermost in memory, if it is worth cutting into bands. Else -1. */
+static int axis_to_band(const Pad *pad)
+{
+    if (result_bytes(pad) / FEWEST_BANDS < band_bytes()) {
+        return -1;
+    }
+    int order[MAX_AXES];
+    order_axes(pad, order);
+    int place = 0;
+    while (place < pad->ndim - 1 && pad->axes[order[place]].extent == 1) {
+        place++;
+    }
+    const int outer = order[place];
+    const bool is_divisible = span_length(kept_span(&pad->axes[outer])) > 1;
+    return is_divisible && computes_beside(pad, outer) ? outer : -1;
+}
+
+/* A statistic reads the data once more. */
+static ptrdiff_t bytes_passed_over(const Pad *pad)
+{
+    ptrdiff_t passes = 1;
+    for (int i = 0; i < pad->ndim; i++) {
+        passes += shows_either_border(&pad->axes[i], BORDER_STATISTIC);
+    }
+    return saturating_product(result_bytes(pad), passes);
+}
+
+typedef struct {
+    const Stages *stages;
+    const Pad *pad;
+    int axis;
+} Bands;
+
+static Status pad_in_bands(Stages *stages, const Pad *pad, int outer);
+
+/* Without scratch, it can fail only by being stopped, which the worker's Progress shows. */
+static void pad_band(const void *context, const Span *tile, Worker *worker)
+{
+    const Bands *bands = context;
+    Stages stages = *bands->stages;
+    stages.progress = worker->progress;
+    Pad band;
+    pad_assign(&band, bands->pad);
+    narrow_window(&band, bands->axis, *tile);
+    const int next = span_length(*tile) == 1 ? axis_to_band(&band) : -1;
+    (void)(next < 0 ? pad_axes(&stages, &band, band.ndim) : pad_in_bands(&stages, &band, next));
+}
+
+/* Runs the stage of axis `index` within some positions of axis `outer`. */
+static NEVER_INLINE Status add_borders_within(Stages *stages, const Pad *pad, int index, int outer,
+                                              Span span)
+{
+    Pad part;
+    pad_assign(&part, pad);
+    narrow_window(&part, outer, span);
+    for (int later = index + 1; later < pad->ndim; later++) {
+        narrow_window(&part, later, kept_span(&pad->axes[later]));
+    }
+    return result_bytes(&part) > 0 ? add_borders(stages, &part, index) : STATUS_OK;
+}
+
+/* Writes the borders of axis `outer`, once all between them is written, and pads those in turn. */
+static Status finish_ends(Stages *stages, const Pad *pad, int outer)
+{
+    const Axis *axis = &pad->axes[outer];
+    TRY(add_borders_within(stages, pad, outer, outer, window_of(axis)));
+    for (int index = outer + 1; index < pad->ndim; index++) {
+        for (int side = BEFORE; side <= AFTER && has_border(&pad->axes[index]); side++) {
+            TRY(add_borders_within(stages, pad, index, outer, border_span(axis, side)));
+        }
+    }
+    return STATUS_OK;
+}
+
+static Status pad_in_bands(Stages *stages, const Pad *pad, int outer)
+{
+    const Axis *axis = &pad->axes[outer];
+    Grid grid;
+    start_grid(&grid, band_bytes() / (result_bytes(pad) / axis->extent));
+    add_grid_axis(&grid, 0, kept_span(axis), 1, BAND_ROWS_MULTIPLE);
+    const Task task = {pad_band, &(Bands){stages, pad, outer}, .work = bytes_passed_over(pad)};
+    TRY(run_grid(&grid, &task, stages->progress));
+    return has_border(axis) ? finish_ends(stages, pad, outer) : STATUS_OK;
+}
+
+Status run_value_modes(Pad *pad, Progress *progress)
+{
+    Stages stages;
+    start_stages(&stages, pad, progress);
+    const int outer = axis_to_band(pad);
+    if (outer < 0 || needs_scratch(pad)) {
+        return pad_axes(&stages, pad, pad->ndim);
+    }
+    return pad_in_bands(&stages, pad, outer);
+}

@@ -1,0 +1,11 @@
+/* Reads the numbers for each side, and converts them as NumPy would. */
+#pragma once
+
+#include "numba/request.h"
+#include "request/widths.h"
+
+/* Rounds to integers, and saturates. */
+int read_abi_counts(AbiRequest *request, Counts *counts, const AbiArray *array, const char *argument);
+
+/* Gives the constants or the end values to the sides that take them. */
+int read_abi_values(AbiRequest *request, Keyword keyword, const AbiArray *values);

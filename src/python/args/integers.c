@@ -1,0 +1,27 @@
+#include "python/args/integers.h"
+
+#include "python/runtime/errors.h"
+
+int read_integer(PyObject *object, const char *argument, ptrdiff_t *value)
+{
+    *value = PyNumber_AsSsize_t(object, PyExc_ValueError);
+    return *value == -1 && PyErr_Occurred() ? name_error("%s", argument) : 0;
+}
+
+int read_axis(const State *state, PyObject *object, int ndim, const char *argument, int *axis)
+{
+    const Py_ssize_t index = PyNumber_AsSsize_t(object, NULL);
+    if (index == -1 && PyErr_Occurred()) {
+        return name_error("%s", argument);
+    }
+    if (index < -ndim || index >= ndim) {
+        PyObject *error = PyObject_CallFunction(state->axis_error, "nis", index, ndim, argument);
+        if (error) {
+            PyErr_SetObject(state->axis_error, error);
+            Py_DECREF(error);
+        }
+        return -1;
+    }
+    *axis = (int)(index < 0 ? index + ndim : index);
+    return 0;
+}

@@ -1,0 +1,26 @@
+/* What pad_adjoint and lax_pad_adjoint share: a gradient in, and one for the array out. */
+#pragma once
+
+#include "python/runtime/request.h"
+
+typedef struct {
+    PyArray_Descr *dtype; /* the caller's */
+    bool is_fortran;
+    PyArrayObject *working; /* the gradient in the type that the core computes in */
+    PyArrayObject *forward; /* the forward input in that type too, if a mode needs it */
+} Gradient;
+
+typedef long double ValueGradients[MAX_AXES][2][2];
+
+/* Always a new view or array, which no other code can reshape. Consumes `array`. */
+PyArrayObject *as_native(PyArrayObject *array, int type);
+
+/* Runs a function on a request for the call's first argument. */
+PyObject *with_gradient(const Call *call, PyObject *(*function)(ArrayRequest *, Gradient *));
+
+/* The gradient for the array: a new one, or `out`. `values` may be NULL. */
+PyObject *carry_back(ArrayRequest *request, const Gradient *gradient, PyObject *out, ValueGradients values);
+
+/* An array in the gradient's dtype, from consecutive pairs of a real and an imaginary part. */
+PyObject *array_of_sums(const Gradient *gradient, const long double *parts, int ndim,
+                        const npy_intp *shape);

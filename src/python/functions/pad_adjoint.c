@@ -1,0 +1,177 @@
+#include "python/args/modes.h"
+#include "python/args/pairs.h"
+#include "python/functions/gradient.h"
+#include "python/runtime/errors.h"
+#include "request/destination.h"
+
+enum { GRAD, PAD_WIDTH, MODE, ARRAY, CROP, RETURN_VALUES, OUT };
+
+static int infer_lengths(Pad *pad, const Counts *widths)
+{
+    for (int i = 0; i < pad->ndim; i++) {
+        Axis *axis = &pad->axes[i];
+        const ptrdiff_t *pair = widths->of[i];
+        if (!length_within(axis->extent, pair[BEFORE], pair[AFTER], &axis->length)) {
+            return refuse(&python_reporter, ERROR_VALUE,
+                "grad has length %td on axis %d, which is too short for pad_width (%td, %td)",
+                axis->extent, i, pair[BEFORE], pair[AFTER]);
+        }
+    }
+    return 0;
+}
+
+static int check_forward(const ArrayRequest *request, PyArrayObject *forward)
+{
+    const Layout layout = layout_of(forward);
+    ptrdiff_t shape[MAX_AXES];
+    list_lengths(&request->base.pad, shape);
+    return check_shape(&python_reporter, &layout, "array", request->base.pad.ndim, shape);
+}
+
+static int read_forward(const ArrayRequest *request, Gradient *gradient, PyObject *object)
+{
+    if (request->base.selects && (!object || is_complex(request->base.pad.number))) {
+        PyErr_SetString(
+            object ? PyExc_TypeError : PyExc_ValueError,
+            object ? "grad must be real for the modes maximum, minimum and median, but is complex"
+                   : "array, the input of the forward call, is needed for the modes maximum, "
+                     "minimum and median");
+        return -1;
+    }
+    if (!object) {
+        return 0;
+    }
+    PyArrayObject *forward = as_array(object);
+    if (!forward) {
+        return name_error("array");
+    }
+    int status = check_forward(request, forward);
+    if (status == 0 && request->base.selects &&
+        number_of(PyArray_DESCR(forward)) > NUMBER_LONGDOUBLE) {
+        PyErr_Format(PyExc_TypeError,
+                     "array must be real for the modes maximum, minimum and median, got %S",
+                     PyArray_DESCR(forward));
+        status = -1;
+    }
+    if (status < 0 || !request->base.selects) {
+        Py_DECREF(forward);
+        return status;
+    }
+    gradient->forward = forward;
+    return 0;
+}
+
+/* Narrowing the forward input could make ties of values that were not, so both are widened. */
+static int unify_types(Gradient *gradient)
+{
+    PyArray_Descr *common =
+        PyArray_PromoteTypes(PyArray_DESCR(gradient->working), PyArray_DESCR(gradient->forward));
+    if (!common) {
+        return -1;
+    }
+    const int type = common->type_num;
+    Py_DECREF(common);
+    gradient->working = as_native(gradient->working, type);
+    gradient->forward = gradient->working ? as_native(gradient->forward, type) : gradient->forward;
+    return gradient->working && gradient->forward ? 0 : -1;
+}
+
+static int check_modes(const ArrayRequest *request, bool wants_values)
+{
+    if (request->callable || (request->base.kinds & BORDER_UNWRITTEN)) {
+        PyErr_Format(PyExc_ValueError, "mode %s has no gradient",
+                     request->callable ? "is a callable, which" : "'empty'");
+        return -1;
+    }
+    if (request->is_generic) {
+        PyErr_Format(PyExc_TypeError,
+                     "constant_values and end_values must be numbers that suit grad's dtype %S",
+                     request->dtype);
+        return -1;
+    }
+    if (wants_values && request->base.pad.ndim > 0 &&
+        !(request->base.kinds & (BORDER_CONSTANT | BORDER_RAMP))) {
+        PyErr_SetString(PyExc_ValueError,
+                        "return_values needs the mode 'constant' or 'linear_ramp'");
+        return -1;
+    }
+    return 0;
+}
+
+static int read_forward_call(ArrayRequest *request, const Counts *widths, bool wants_values)
+{
+    if (infer_lengths(&request->base.pad, widths) < 0 || set_widths(&request->base, widths, NEGATIVES_CUT) < 0 ||
+        read_mode(request, request->call->values[MODE], true) < 0) {
+        return -1;
+    }
+    return check_modes(request, wants_values);
+}
+
+/* Reads the call again in the type that the forward input calls for, and makes that the source. */
+static int adopt_forward(ArrayRequest *request, Gradient *gradient, const Counts *widths)
+{
+    if (check_watch(&request->source) < 0 || unify_types(gradient) < 0) {
+        return -1;
+    }
+    request->source = watch(gradient->working);
+    if (!PyArray_EquivTypes(request->dtype, PyArray_DESCR(gradient->working))) {
+        const Watch forward = watch(gradient->forward);
+        close_request(request);
+        open_request(request, request->call, gradient->working);
+        if (read_forward_call(request, widths, false) < 0 || check_watch(&forward) < 0) {
+            return -1;
+        }
+    }
+    request->base.pad.src = PyArray_BYTES(gradient->forward);
+    for (int i = 0; i < request->base.pad.ndim; i++) {
+        request->base.pad.axes[i].src_stride = PyArray_STRIDE(gradient->forward, i);
+    }
+    return 0;
+}
+
+static PyObject *adjoint_of_pad(ArrayRequest *request, Gradient *gradient)
+{
+    const Call *call = request->call;
+    const int ndim = request->base.pad.ndim;
+    const int crops = read_flag(call->values[CROP]);
+    const int wants_values = crops < 0 ? -1 : read_flag(call->values[RETURN_VALUES]);
+    Counts widths;
+    if (wants_values < 0 ||
+        read_widths(request, &widths, call->values[PAD_WIDTH]) < 0 || check_counts(&request->base, &widths, "pad_width", crops ? NEGATIVES_CUT : NO_NEGATIVES_WITHOUT_CROP) < 0 ||
+        read_forward_call(request, &widths, wants_values) < 0 ||
+        read_forward(request, gradient, unless_none(call->values[ARRAY])) < 0 ||
+        (gradient->forward && adopt_forward(request, gradient, &widths) < 0)) {
+        return NULL;
+    }
+    PyObject *out = unless_none(call->values[OUT]);
+    if (!wants_values) {
+        return carry_back(request, gradient, out, NULL);
+    }
+    ValueGradients values = {{{0}}};
+    PyObject *result = carry_back(request, gradient, out, values);
+    return result ? Py_BuildValue("NN", result, array_of_sums(gradient, values[0][0], 2, (npy_intp[]){ndim, 2})) : NULL;
+}
+
+static PyObject *pad_adjoint(const Call *call)
+{
+    return with_gradient(call, adjoint_of_pad);
+}
+
+const Function pad_adjoint_function = {
+.name = "pad_adjoint",
+.run = pad_adjoint,
+.required = 2,
+.positional = 3,
+.takes_mode_keywords = true,
+.parameters = {"grad", "pad_width", "mode", "array", "crop", "return_values", "out"},
+.doc = "pad_adjoint($module, /, grad, pad_width, mode='constant', *, array=None, crop=False, "
+    "return_values=False, out=None, **kwargs)\n"
+    "--\n\n"
+    "Carry a gradient back through `pad`: its vector-Jacobian product.\n\n"
+    "`grad` has the padded shape, and the result the unpadded one. The other arguments are\n"
+    "those of the forward call. 'maximum', 'minimum' and 'median' need its input, `array`.\n"
+    "With `return_values`, the result is (grad_array, grad_values), where the second has shape\n"
+    "(ndim, 2) and is the gradient for `constant_values` or `end_values`.\n\n"
+    ">>> padext.pad_adjoint(np.ones(7), 2, 'edge')\n"
+    "array([3., 1., 3.])\n",
+};

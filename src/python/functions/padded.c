@@ -1,0 +1,109 @@
+#include "python/functions/padded.h"
+
+#include "python/args/pairs.h"
+#include "python/runtime/results.h"
+#include "request/pad_job.h"
+
+/* The constant or end value of a side, as NumPy would hold it. */
+static PyObject *side_value(const ArrayRequest *request, const ModeInfo *mode, int slot)
+{
+    if (!(mode->kind & (BORDER_CONSTANT | BORDER_RAMP))) {
+        return Py_NewRef(Py_None);
+    }
+    Pairs pairs;
+    PyArrayObject *values = read_pairs(request, &pairs, request->call->mode_keywords[mode->keyword], KEYWORDS[mode->keyword]);
+    PyObject *value = values ? pair_object(values, &pairs, slot) : NULL;
+    Py_XDECREF(values);
+    return value;
+}
+
+/* The fields of the fallback's Side, for each slot. */
+static PyObject *describe_sides(const ArrayRequest *request)
+{
+    PyObject *sides = PyTuple_New(2 * (Py_ssize_t)request->base.pad.ndim);
+    for (int slot = 0; sides && slot < 2 * request->base.pad.ndim; slot++) {
+        const Side *side = &request->base.pad.axes[slot / 2].sides[slot % 2];
+        const ModeInfo *mode = &MODES[side->mode];
+        PyObject *fields = Py_BuildValue("snNnO", mode->name, (Py_ssize_t)side->width, side_value(request, mode, slot),
+                              (Py_ssize_t)side->stat_length, mode->kind == BORDER_ODD ? Py_True : Py_False);
+        if (fields) {
+            PyTuple_SET_ITEM(sides, slot, fields);
+        } else {
+            Py_CLEAR(sides);
+        }
+    }
+    return sides;
+}
+
+PyObject *fall_back(const ArrayRequest *request, const char *function, PyArrayObject *array, int own_parameters)
+{
+    request->call->state->generic_calls++;
+    PyObject *sides = describe_sides(request);
+    if (!sides || check_watch(&request->source) < 0) {
+        Py_XDECREF(sides);
+        return NULL;
+    }
+    if (!request->callable) {
+        return call_fallback("pad", function, "ON", array, sides);
+    }
+    return call_fallback("pad", function, "ON(ONO)", array, sides, request->callable,
+                         keywords_except(request->call, 0, own_parameters),
+                         request->widths_are_table ? Py_True : Py_False);
+}
+
+/* The core will read the result by the request's sizes, whatever Python code did meanwhile. */
+static bool is_as_promised(const ArrayRequest *request, PyObject *object)
+{
+    PyArrayObject *padded = (PyArrayObject *)object;
+    if (!PyArray_Check(object) || PyArray_NDIM(padded) != request->base.pad.ndim ||
+        !has_dtype(padded, request->dtype)) {
+        return false;
+    }
+    for (int i = 0; i < request->base.pad.ndim; i++) {
+        const Axis *axis = &request->base.pad.axes[i];
+        if (PyArray_DIM(padded, i) !=
+            axis->sides[BEFORE].width + axis->length + axis->sides[AFTER].width) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static PyObject *write_window(ArrayRequest *request, PyArrayObject *source, PyObject *out, bool is_fortran)
+{
+    Job job;
+    start_pad_job(&job, &request->base, is_fortran);
+    const bool is_zeroed = !out && job.work >= SMALLEST_LAZY_ZEROS && !owns_references(request->dtype) && rely_on_zeroed_memory(&request->base);
+    return make_result(request, &job, &(Destination){out, .source = source, .is_zeroed = is_zeroed});
+}
+
+/* The fallback pads, and the core cuts the window out of that. */
+static NEVER_INLINE PyObject *make_generically(const ArrayRequest *request, PyArrayObject *source, PyObject *out)
+{
+    PyObject *padded = fall_back(request, "pad", source, MAX_PARAMETERS);
+    if (!padded) {
+        return NULL;
+    }
+    PyObject *result = NULL;
+    if (is_as_promised(request, padded)) {
+        ArrayRequest cut;
+        open_request(&cut, request->call, (PyArrayObject *)padded);
+        for (int i = 0; i < cut.base.pad.ndim; i++) {
+            const Axis *axis = &request->base.pad.axes[i];
+            cut.base.pad.axes[i].first = axis->first + axis->sides[BEFORE].width;
+            cut.base.pad.axes[i].extent = axis->extent;
+        }
+        result = write_window(&cut, (PyArrayObject *)padded, out, PyArray_ISFORTRAN(source));
+        close_request(&cut);
+    } else {
+        PyErr_SetString(PyExc_RuntimeError, "the array changed its shape or dtype while it was being padded");
+    }
+    Py_DECREF(padded);
+    return result;
+}
+
+PyObject *make_padded(ArrayRequest *request, PyArrayObject *source, PyObject *out)
+{
+    return request->is_generic ? make_generically(request, source, out)
+                               : write_window(request, source, out, PyArray_ISFORTRAN(source));
+}

@@ -1,0 +1,12 @@
+/* The result of a request to pad: from the kernels or, for what has none, from padext._fallback. */
+#pragma once
+
+#include "python/runtime/request.h"
+
+/* Returns a new result, or `out` if that is not NULL. */
+PyObject *make_padded(ArrayRequest *request, PyArrayObject *source, PyObject *out);
+
+/* Calls a function of the fallback with an array and the request. A callable mode gets all the
+   keywords but those of the first `own_parameters` parameters. */
+PyObject *fall_back(const ArrayRequest *request, const char *function, PyArrayObject *array,
+                    int own_parameters);

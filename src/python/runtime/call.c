@@ -1,0 +1,123 @@
+#include "python/runtime/call.h"
+
+static int parse_keyword(Call *call, PyObject *key, PyObject *value)
+{
+    const char *function = call->function->name;
+    const int parameter = find_name(call->parameters, MAX_PARAMETERS, key);
+    if (parameter >= 0) {
+        if (call->values[parameter]) {
+            PyErr_Format(PyExc_TypeError, "%s() got multiple values for argument '%U'", function, key);
+            return -1;
+        }
+        call->values[parameter] = value;
+        return 0;
+    }
+    if (!call->function->takes_mode_keywords) {
+        PyErr_Format(PyExc_TypeError, "%s() got an unexpected keyword argument '%U'", function, key);
+        return -1;
+    }
+    const int keyword = find_name(call->state->keywords, KEYWORD_COUNT, key);
+    if (keyword >= 0) {
+        call->mode_keywords[keyword] = value;
+        call->given_keywords |= 1U << keyword;
+    } else {
+        call->has_unknown_keyword = true;
+    }
+    return 0;
+}
+
+int parse_call(Call *call)
+{
+    const Function *function = call->function;
+    if (call->nargs > function->positional) {
+        PyErr_Format(PyExc_TypeError,
+                     "%s() takes from %d to %d positional arguments but %zd were given",
+                     function->name, function->required, function->positional, call->nargs);
+        return -1;
+    }
+    memset((void *)call->values, 0, sizeof call->values);
+    memset((void *)call->mode_keywords, 0, sizeof call->mode_keywords);
+    call->given_keywords = 0;
+    call->has_unknown_keyword = false;
+    for (int i = 0; i < MAX_PARAMETERS && i < call->nargs; i++) {
+        call->values[i] = call->args[i];
+    }
+    for (Py_ssize_t i = 0; call->kwnames && i < PyTuple_GET_SIZE(call->kwnames); i++) {
+        if (parse_keyword(call, PyTuple_GET_ITEM(call->kwnames, i), call->args[call->nargs + i]) < 0) {
+            return -1;
+        }
+    }
+    for (Py_ssize_t i = call->nargs; i < function->required; i++) {
+        if (!call->values[i]) {
+            PyErr_Format(PyExc_TypeError, "%s() missing 1 required positional argument: '%U'",
+                         function->name, call->parameters[i]);
+            return -1;
+        }
+    }
+    return 0;
+}
+
+PyObject *keywords_except(const Call *call, int first, int stop)
+{
+    PyObject *keywords = PyDict_New();
+    for (Py_ssize_t i = 0; keywords && call->kwnames && i < PyTuple_GET_SIZE(call->kwnames); i++) {
+        PyObject *key = PyTuple_GET_ITEM(call->kwnames, i);
+        const int parameter = find_name(call->parameters, MAX_PARAMETERS, key);
+        if ((parameter < first || parameter >= stop) &&
+            PyDict_SetItem(keywords, key, call->args[call->nargs + i]) < 0) {
+            Py_CLEAR(keywords);
+        }
+    }
+    return keywords;
+}
+
+static PyObject *call_override(const Call *call, PyObject *override, PyObject *function, int shared)
+{
+    PyObject *array = call->values[0];
+    PyObject *positional = PyTuple_New(call->nargs);
+    if (!positional) {
+        return NULL;
+    }
+    for (Py_ssize_t i = 0; i < call->nargs; i++) {
+        PyTuple_SET_ITEM(positional, i, Py_NewRef(call->args[i]));
+    }
+    PyObject *keywords = keywords_except(call, shared, MAX_PARAMETERS);
+    PyObject *result = keywords ? PyObject_CallFunction(override, "OO(O)OO", array, function,
+                                                        Py_TYPE(array), positional, keywords)
+                                : NULL;
+    Py_DECREF(positional);
+    Py_XDECREF(keywords);
+    if (result == Py_NotImplemented) {
+        Py_DECREF(result);
+        return PyErr_Format(PyExc_TypeError,
+                            "no implementation found for 'numpy.%s' on types that implement "
+                            "__array_function__: [%R]",
+                            call->function->name, Py_TYPE(array));
+    }
+    return result;
+}
+
+int dispatch(const Call *call, PyObject *function, int shared, PyObject **result)
+{
+    PyObject *array = call->values[0];
+    if (PyArray_CheckExact(array) || PyList_CheckExact(array) || PyTuple_CheckExact(array)) {
+        return 0;
+    }
+    PyObject *override =
+        PyObject_GetAttr((PyObject *)Py_TYPE(array), call->state->array_function);
+    if (!override) {
+        if (!PyErr_ExceptionMatches(PyExc_AttributeError)) {
+            return -1;
+        }
+        PyErr_Clear();
+        return 0;
+    }
+    int outcome = 0;
+    if (override != call->state->default_array_function) {
+        *result = call_override(call, override, function, shared);
+        outcome = *result ? 1 : -1;
+    }
+    Py_DECREF(override);
+    return outcome;
+}
+

@@ -1,0 +1,110 @@
+#include "python/runtime/results.h"
+
+#include "python/runtime/copier.h"
+#include "python/runtime/errors.h"
+#include "python/runtime/execution.h"
+#include "request/pad_job.h"
+
+int check_writable(PyObject *object, const char *argument)
+{
+    PyArrayObject *array = (PyArrayObject *)object;
+    if (!PyArray_Check(object)) {
+        return refuse(&python_reporter, ERROR_TYPE, "%s must be a numpy.ndarray, got %s", argument,
+                      Py_TYPE(object)->tp_name);
+    }
+    if (!PyArray_ISWRITEABLE(array)) {
+        return refuse(&python_reporter, ERROR_VALUE, "%s must be writeable, but is read-only", argument);
+    }
+    const Layout layout = layout_of(array);
+    return PyArray_ISONESEGMENT(array) ? 0 : check_no_self_overlap(&python_reporter, &layout, argument);
+}
+
+int check_out(PyObject *out, const char *argument, PyArray_Descr *dtype, int ndim,
+              const npy_intp *shape)
+{
+    if (check_writable(out, argument) < 0) {
+        return -1;
+    }
+    PyArrayObject *array = (PyArrayObject *)out;
+    if (!has_dtype(array, dtype)) {
+        PyErr_Format(PyExc_TypeError, "%s must have dtype %S, got %S", argument, dtype,
+                     PyArray_DESCR(array));
+        return -1;
+    }
+    const Layout layout = layout_of(array);
+    return check_shape(&python_reporter, &layout, argument, ndim, shape);
+}
+
+static PyArrayObject *allocate(const Job *job, const Destination *destination, PyArray_Descr *dtype)
+{
+    if (destination->is_zeroed) {
+        return (PyArrayObject *)PyArray_Zeros(job->ndim, job->shape, (PyArray_Descr *)Py_NewRef(dtype),
+                                              job->is_fortran);
+    }
+    return destination->like
+               ? (PyArrayObject *)PyArray_NewLikeArray(destination->like, NPY_KEEPORDER, NULL, 0)
+               : new_array(dtype, job->ndim, job->shape, job->is_fortran);
+}
+
+/* Whether the job can go to `out` without an array between them. Bytes can pass through the
+   request layer's scratch, but what NumPy copies cannot. */
+static bool takes_directly(Job *job, const Destination *destination)
+{
+    const Layout out = layout_of((PyArrayObject *)destination->out);
+    return !destination->cast && (!job->request->pad.copier || job->can_write(job, &out));
+}
+
+static int execute(ArrayRequest *request, Job *job, NumpyCopier *copier, bool is_new)
+{
+    if (check_watch(&request->source) < 0) {
+        return -1;
+    }
+    /* Another thread may reshape the array once the GIL is released. */
+    ptrdiff_t strides[MAX_AXES];
+    for (int i = 0; i < job->ndim; i++) {
+        strides[i] = PyArray_STRIDE(copier->result, i);
+    }
+    const Layout result = {PyArray_BYTES(copier->result), job->shape, strides, job->ndim,
+                           PyArray_ITEMSIZE(copier->result)};
+    Execution execution;
+    copier->progress = &execution.progress;
+    begin_execution(&execution, request->base.pad.copier ? 0 : job->work, job->computes);
+    const Status status = run_job(job, &result, is_new, &execution.progress);
+    return end_execution(&execution, status, request->call->function->name);
+}
+
+PyObject *make_result(ArrayRequest *request, Job *job, const Destination *destination)
+{
+    PyObject *out = destination->out;
+    PyArray_Descr *dtype = destination->dtype ? destination->dtype : request->dtype;
+    if (out && check_out(out, destination->argument ? destination->argument : "out",
+                         destination->cast ? destination->cast : dtype, job->ndim, job->shape) < 0) {
+        return NULL;
+    }
+    NumpyCopier copier = {{copy_with_numpy}, destination->source, NULL, request->constants, NULL};
+    request->base.pad.copier = owns_references(dtype) ? &copier.base : NULL;
+    const bool is_direct = out && takes_directly(job, destination);
+    PyArrayObject *result = copier.result =
+        is_direct ? (PyArrayObject *)Py_NewRef(out) : allocate(job, destination, dtype);
+    if (result && execute(request, job, &copier, !is_direct) < 0) {
+        Py_CLEAR(result);
+    }
+    request->base.pad.copier = NULL;
+    if (result && destination->cast) {
+        Py_SETREF(result, (PyArrayObject *)PyArray_CastToType(
+                              result, (PyArray_Descr *)Py_NewRef(destination->cast), job->is_fortran));
+    }
+    return result && out && !is_direct ? copy_result(request->call, result, out) : (PyObject *)result;
+}
+
+NEVER_INLINE PyObject *copy_result(const Call *call, PyArrayObject *result, PyObject *out)
+{
+    ArrayRequest copy;
+    open_request(&copy, call, result);
+    Job job;
+    start_pad_job(&job, &copy.base, false);
+    PyObject *written = make_result(&copy, &job, &(Destination){out, .source = result});
+    close_request(&copy);
+    Py_DECREF(result);
+    return written;
+}

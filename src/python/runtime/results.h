@@ -1,0 +1,28 @@
+/* The NumPy side of a destination: it makes new results, and checks and returns `out`. */
+#pragma once
+
+#include "python/runtime/request.h"
+#include "request/destination.h"
+
+typedef struct {
+    PyObject *out;        /* NULL for a new result */
+    const char *argument; /* its name, if that is not "out" */
+    PyArray_Descr *dtype; /* that the job writes, if not the request's */
+    PyArray_Descr *cast;  /* the result's, if the job does not write that */
+    PyArrayObject *like;  /* for a new result: an array whose order of axes it follows */
+    PyArrayObject *source; /* that elements with references are copied from */
+    bool is_zeroed;       /* a new result starts as zeros */
+} Destination;
+
+/* Runs the job, and returns a new result or `out`. */
+PyObject *make_result(ArrayRequest *request, Job *job, const Destination *destination);
+
+/* Requires an ndarray that is writeable, and in which no two elements share memory. */
+int check_writable(PyObject *object, const char *argument);
+
+/* As check_writable, and exactly this shape and dtype. */
+int check_out(PyObject *out, const char *argument, PyArray_Descr *dtype, int ndim,
+              const npy_intp *shape);
+
+/* Copies a result that had to be made apart into `out`, and returns that. Consumes `result`. */
+PyObject *copy_result(const Call *call, PyArrayObject *result, PyObject *out);

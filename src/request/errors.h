@@ -1,0 +1,19 @@
+/* How a request is refused. The wording is here, and each front end raises it in its own way. */
+#pragma once
+
+#include "base/compiler.h"
+
+typedef enum { ERROR_VALUE, ERROR_TYPE, ERROR_OVERFLOW, ERROR_MEMORY } ErrorKind;
+
+typedef struct Reporter {
+    void (*report)(struct Reporter *self, ErrorKind kind, const char *message);
+} Reporter;
+
+/* Reports an error, and returns -1, as does every function of this layer that has refused. */
+__attribute__((cold, format(printf, 3, 4))) int refuse(Reporter *reporter, ErrorKind kind,
+                                                       const char *format, ...);
+
+enum { TUPLE_TEXT_BYTES = 1536 };
+
+/* Writes a shape or strides as Python would, and returns `text`. */
+const char *tuple_text(char text[TUPLE_TEXT_BYTES], ptrdiff_t count, const ptrdiff_t *numbers);

@@ -1,0 +1,99 @@
+#include "request/pad_job.h"
+
+#include "core/inplace/shift.h"
+#include "core/pad.h"
+
+bool source_overlaps(const Pad *pad, const Layout *memory)
+{
+    Bounds source = bounds_at(pad->src, pad->itemsize);
+    for (int i = 0; i < pad->ndim; i++) {
+        source = extend_bounds(source, pad->axes[i].length, pad->axes[i].src_stride);
+    }
+    return bounds_overlap(source, bounds_of(memory));
+}
+
+static bool can_write_window(Job *job, const Layout *out)
+{
+    Pad *pad = &job->request->pad;
+    if (pad->keeps_interior || !source_overlaps(pad, out)) {
+        return true;
+    }
+    aim_at(pad, out);
+    return !pad->copier && is_shift(pad);
+}
+
+/* The value modes swap the bytes of the data in the result, so each border is a result apart. */
+static NEVER_INLINE Status write_swapped_borders(const Pad *pad, Progress *progress)
+{
+    for (int slot = 0; slot < 2 * pad->ndim; slot++) {
+        const Axis *axis = &pad->axes[slot / 2];
+        Pad border;
+        pad_assign(&border, pad);
+        border.keeps_interior = false;
+        narrow_window(&border, slot / 2, border_span(axis, slot % 2));
+        for (int later = slot / 2 + 1; later < pad->ndim; later++) {
+            narrow_window(&border, later, kept_span(&pad->axes[later]));
+        }
+        TRY(mode_of(axis, slot % 2)->kind == BORDER_UNWRITTEN ? STATUS_OK : run_pad(&border, progress));
+    }
+    return STATUS_OK;
+}
+
+static Status write_window(Job *job, const Layout *result, Progress *progress)
+{
+    Pad *pad = &job->request->pad;
+    aim_at(pad, result);
+    if (pad->keeps_interior) {
+        return pad->is_swapped && job->computes ? write_swapped_borders(pad, progress)
+                                                : run_pad(pad, progress);
+    }
+    pad->is_reused = job->is_reused;
+    return job->is_reused && is_shift(pad) ? run_shift(pad, progress) : run_pad(pad, progress);
+}
+
+void start_pad_job(Job *job, Request *request, bool is_fortran)
+{
+    const Pad *pad = &request->pad;
+    job->write = write_window;
+    job->can_write = can_write_window;
+    job->request = request;
+    job->computes = request->kinds & BORDER_COMPUTED;
+    job->is_fortran = is_fortran;
+    job->ndim = pad->ndim;
+    /* Arithmetic is slower than copying, and may read data that the window does not show. */
+    job->work = pad->itemsize * (job->computes ? ARITHMETIC_WORK / 2 : 1);
+    for (int i = 0; i < pad->ndim; i++) {
+        const Axis *axis = &pad->axes[i];
+        job->shape[i] = axis->extent;
+        job->work = saturating_product(job->work, larger(axis->extent, job->computes ? axis->length : 0));
+    }
+}
+
+static bool is_zero(const char *value, ptrdiff_t size)
+{
+    return value[0] == 0 && memcmp(value, value + 1, (size_t)size - 1) == 0;
+}
+
+bool rely_on_zeroed_memory(Request *request)
+{
+    Pad *pad = &request->pad;
+    if (request->kinds != BORDER_CONSTANT || result_bytes(pad) < SMALLEST_LAZY_ZEROS) {
+        return false;
+    }
+    ptrdiff_t data = pad->itemsize;
+    for (int i = 0; i < pad->ndim; i++) {
+        const Axis *axis = &pad->axes[i];
+        if (axis->spacing > 1 || !is_zero(axis->sides[BEFORE].value, pad->itemsize) ||
+            !is_zero(axis->sides[AFTER].value, pad->itemsize)) {
+            return false;
+        }
+        data *= span_length(kept_span(axis));
+    }
+    if (data > result_bytes(pad) / 2) {
+        return false;
+    }
+    for (int slot = 0; slot < 2 * pad->ndim; slot++) {
+        side_at(request, slot)->mode = MODE_EMPTY;
+    }
+    return true;
+}

@@ -1,0 +1,71 @@
+/* A Pad while a front end fills it in from a call's arguments. */
+#pragma once
+
+#include "core/plan.h"
+#include "request/errors.h"
+
+#include <stdalign.h>
+
+/* Room for any number. */
+typedef struct {
+    alignas(16) char bytes[2 * sizeof(long double)];
+} SideValue;
+
+typedef struct {
+    Reporter *reporter;
+    /* Of all the modes that were named: */
+    unsigned kinds;    /* a set of BorderKind */
+    unsigned keywords; /* a bit for each Keyword that one of them takes */
+    bool selects;
+    SideValue values[2][2 * MAX_AXES]; /* constants, then end values, by slot */
+    Pad pad;
+} Request;
+
+/* The kernels' name for one of NumPy's kinds of element and a size. A long double that is only a
+   double counts as one. */
+static inline Number number_named(char kind, ptrdiff_t size)
+{
+    switch (kind) {
+    case 'b':
+        return NUMBER_BOOL;
+    case 'i':
+        return size == 8 ? NUMBER_INT64 : size == 4 ? NUMBER_INT32 : size == 2 ? NUMBER_INT16 : NUMBER_INT8;
+    case 'u':
+        return size == 1 ? NUMBER_UINT8 : size == 2 ? NUMBER_UINT16 : size == 4 ? NUMBER_UINT32 : NUMBER_UINT64;
+    case 'f':
+        return size == 8 ? NUMBER_FLOAT64 : size == 4 ? NUMBER_FLOAT32 : size == 2 ? NUMBER_FLOAT16 : NUMBER_LONGDOUBLE;
+    case 'c':
+        return size == 8 ? NUMBER_COMPLEX64 : size == 16 ? NUMBER_COMPLEX128 : NUMBER_CLONGDOUBLE;
+    default:
+        return NOT_A_NUMBER;
+    }
+}
+
+/* Begins a request with no source yet. Each side has the defaults of the modes' keywords. */
+void start_request(Request *request, Reporter *reporter, Number number, ptrdiff_t itemsize,
+                   int ndim);
+
+/* Makes an array the source, and its data the window. */
+static inline void set_source(Request *request, const Layout *source)
+{
+    Pad *pad = &request->pad;
+    pad->src = source->data;
+    for (int i = 0; i < pad->ndim; i++) {
+        Axis *axis = &pad->axes[i];
+        axis->first = 0;
+        axis->length = axis->extent = source->shape[i];
+        axis->src_stride = source->strides[i];
+    }
+}
+
+/* A slot numbers the sides of all the axes: 2 * axis + side. */
+static inline Side *side_at(Request *request, int slot)
+{
+    return &request->pad.axes[slot / 2].sides[slot % 2];
+}
+
+/* Where to keep a side's constant or end value. */
+static inline char *value_storage(Request *request, Keyword keyword, int slot)
+{
+    return request->values[keyword == KEYWORD_END_VALUES][slot].bytes;
+}

@@ -1,0 +1,41 @@
+#include "request/sizing.h"
+
+ptrdiff_t sized_length(const Sizing *sizing, int axis, ptrdiff_t length)
+{
+    const ptrdiff_t wanted = sizing->targets[axis] == UNSET ? length : sizing->targets[axis];
+    const ptrdiff_t multiple = sizing->multiples[axis];
+    ptrdiff_t goal = wanted;
+    if (multiple != UNSET && multiply_overflows(divide_up(wanted, multiple), multiple, &goal)) {
+        return refuse(sizing->reporter, ERROR_VALUE,
+                      "multiple_of %td makes axis %d of length %td too long", multiple, axis,
+                      wanted);
+    }
+    return goal;
+}
+
+int width_before(const Sizing *sizing, int axis, ptrdiff_t length, ptrdiff_t goal,
+                 ptrdiff_t *before)
+{
+    const ptrdiff_t added = goal - length;
+    if (added < 0 && !sizing->crops) {
+        return refuse(sizing->reporter, ERROR_VALUE,
+                      "axis %d has length %td, which exceeds its target %td; pass crop=True to cut",
+                      axis, length, goal);
+    }
+    const Place place = added < 0 && sizing->kept != UNSET ? (Place)sizing->kept : sizing->aligns[axis];
+    const ptrdiff_t floored_half = (added - (added & 1)) / 2;
+    *before = place == PLACE_START ? 0 : place == PLACE_END ? added : floored_half;
+    return 0;
+}
+
+int widths_for(const Sizing *sizing, int ndim, const ptrdiff_t *lengths, ptrdiff_t widths[][2])
+{
+    for (int i = 0; i < ndim; i++) {
+        const ptrdiff_t goal = sized_length(sizing, i, lengths[i]);
+        if (goal < 0 || width_before(sizing, i, lengths[i], goal, &widths[i][0]) < 0) {
+            return -1;
+        }
+        widths[i][1] = goal - lengths[i] - widths[i][0];
+    }
+    return 0;
+}
