@@ -98,6 +98,72 @@ enum {
     SMALL_INTERMEDIATE_BYTES = 64 << 10,
 };
 
+/* ---- Kernels that copy ---- */
+
+enum {
+    /* An inner loop shorter than this is mostly overhead, so a longer loop takes its place. */
+    SHORT_LOOP = 8,
+    /* Far enough ahead to hide the latency of memory, for a copy and for a loop that is quicker or
+       touches only one stream. */
+    PREFETCH_BYTES = 512,
+    FAR_PREFETCH_BYTES = 1024,
+    /* A shorter cell has too many partial cache lines to gain from streaming stores. */
+    SHORTEST_STREAMED_CELL = 1024,
+    /* Fewer cells are copied in less time than it takes to build a shuffle's mask. */
+    CELLS_WORTH_A_MASK = 96,
+    /* So many source rows at a time stay in the first-level cache, even if their sets collide. */
+    TRANSPOSE_STRIP = 32,
+    /* The registers hold a program of this many shuffles. program.c has a loop for each count. */
+    MOST_HELD_SHUFFLES = 4,
+    /* A longer one is fetched once for this many rows. That writes them out of order, which beyond
+       the near caches pays only if they are short. */
+    ROWS_TOGETHER = 4,
+    LONGEST_BODY_TOGETHER = 512,
+};
+
+/* ---- Kernels that compute ---- */
+
+enum {
+    /* This many independent sums hide the latency of an addition. */
+    CHAINS = 4,
+    /* Numbers that are converted or rearranged on their way to a kernel wait in a buffer of this
+       size, which shares the first-level cache with their source. */
+    STAGE_BYTES = 16 << 10,
+    /* A conversion of several steps, or of scattered numbers, takes this many at a time. */
+    CONVERTED_AT_ONCE = 256,
+    /* Shorter rows are gathered first, and converted together. */
+    SHORTEST_CONVERTED_ROW = 16,
+    /* A reduction reads this many rows together: few enough streams to be prefetched. */
+    REDUCED_ROWS = 8,
+    /* Transposing lanes up to this long costs less than reducing each one's last vector, */
+    LONGEST_SIDEWAYS_LANE = 48,
+    /* once there are this many elements to repay the calls. */
+    FEWEST_SIDEWAYS_ITEMS = 128,
+    /* The last vectors of so many lanes are reduced together, so that no load waits for a store. */
+    HALVED_TOGETHER = 64,
+    /* Lanes side by side are ranked in the second-level cache up to this length. */
+    LONGEST_MEDIAN_SIDE_BY_SIDE = 1 << 14,
+    /* Up to this length that pays even for one lane, and up to so many vectors it pays to transpose
+       contiguous lanes for it. */
+    SHORT_MEDIAN_LANE = 32,
+    MOST_TRANSPOSED_MEDIAN_VECTORS = 64,
+    /* Comparing every pair beats bisection up to this length, or half of it for bytes. */
+    LONGEST_COUNTED_LANE = 24,
+    /* A lane beyond the first-level cache is compacted once one key in so many is still wanted. */
+    BYTES_WORTH_DROPPING = 32 << 10,
+    KEYS_FOR_EACH_KEPT = 8,
+    /* In a lane this long, sorting a sample costs less than the passes that it saves. Its middle
+       is within the margin of the lane's 19 times in 20. */
+    LENGTH_WORTH_SAMPLING = 1 << 17,
+    MEDIAN_SAMPLES = 512,
+    SAMPLE_MARGIN = 24,
+    /* Fewer cells are reflected in less time than it takes to build the shuffles. */
+    FEWEST_SHUFFLED_ODD_CELLS = 32,
+    /* The registers hold this many weights of a filter, or else this many of its sums. */
+    MOST_HELD_TAPS = 9,
+    STENCIL_VECTORS = 8,
+};
+
 /* ---- In place ---- */
 
 enum {

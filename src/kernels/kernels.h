@@ -3,6 +3,7 @@
 
 #include "base/progress.h"
 #include "base/sizes.h"
+#include "base/tuning.h"
 
 /* ---- Moving bytes ---- */
 
@@ -23,12 +24,10 @@ typedef void Copy(char *dst, const char *src, const Nest *nest, ptrdiff_t cell);
 
 /* Copies the leading cells of each inner loop, and fills the gap after each with `value`.
    Returns how many cells that was, which may be none. */
-typedef ptrdiff_t Dilate(char *dst, const char *src, const Nest *nest, ptrdiff_t cell,
-                         const char *value, ptrdiff_t itemsize);
+typedef ptrdiff_t ShuffleCells(char *dst, const char *src, const Nest *nest, ptrdiff_t cell,
+                               const char *value, ptrdiff_t itemsize);
 
-enum { SHORTEST_STREAMED_CELL = 1024 };
-
-enum { SHUFFLE_BYTES = 16, MAX_SHUFFLES = 40, MOST_HELD_SHUFFLES = 4, PICK_NOTHING = 0x80 };
+enum { SHUFFLE_BYTES = 16, MAX_SHUFFLES = 40, PICK_NOTHING = 0x80 };
 
 /* dst[to + i] = src[from[0] + pick[0][i]] | src[from[1] + pick[1][i]] | fill[i] */
 typedef struct {
@@ -37,7 +36,7 @@ typedef struct {
     ptrdiff_t from[2], to;
 } Shuffle;
 
-/* How to write one row: the shuffles in order, and at any time a plain copy of the body. */
+/* How to write one row: the shuffles in order, and at any time a copy of the body. */
 typedef struct {
     int count;
     int loads;       /* 1 if no shuffle picks from its second load, else 2 */
@@ -51,7 +50,7 @@ typedef struct {
 typedef void RunProgram(char *dst, const char *src, const Loop *planes, const Loop *rows,
                         const RowProgram *program);
 
-/* ---- Arithmetic, in native byte order ---- */
+/* ---- Arithmetic ---- */
 
 typedef enum {
     NUMBER_BOOL,
@@ -74,6 +73,29 @@ typedef enum {
     NOT_A_NUMBER = NUMBER_COUNT,
 } Number;
 
+static inline ptrdiff_t number_size(Number number)
+{
+    enum { LONG = sizeof(long double) };
+    static const uint8_t sizes[] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8, LONG, 8, 16, 2 * LONG};
+    return sizes[number];
+}
+
+/* How numbers are stored. */
+typedef struct {
+    Number number;
+    bool is_swapped; /* not in native byte order */
+} Format;
+
+static inline Format native(Number number)
+{
+    return (Format){number, false};
+}
+
+/* Converts the number at each point of the nest, in one pass and with scratch only on the stack.
+   Reals are rounded to nearest, or down to become integers. A complex number stays complex, and
+   integers reach a float or a half by way of a double. `dst` may be `src`, for the same number. */
+typedef void ConvertNumbers(char *dst, Format to, const char *src, Format from, const Nest *nest);
+
 /* A lane is a line of elements along the axis being padded. A tile is groups of lanes. */
 typedef struct {
     Loop groups, lanes, along;
@@ -91,7 +113,7 @@ typedef struct {
     Progress *progress;
 } Reduction;
 
-/* Writes one element for each lane, densely, group after group. */
+/* Writes one element for each lane, densely, group after group. `results` has TILE_BYTES. */
 typedef void Reduce(char *results, const char *src, const Reduction *reduction);
 
 /* Three dense rows with an element for each lane. NaNs rank above all else. */
@@ -103,25 +125,25 @@ typedef struct {
 
 typedef void Rank(Ranked *ranked, const char *src, const Reduction *reduction);
 
-enum { MAX_VECTOR_BYTES = 32, LONGEST_LANE_IN_BUNDLE = 1 << 14 };
+enum { MAX_VECTOR_BYTES = 64, LONGEST_LANE_IN_BUNDLE = LONGEST_MEDIAN_SIDE_BY_SIDE };
 
-/* Short lanes are selected from in bundles as wide as a vector, long ones one at a time. */
+/* Short lanes are ranked side by side in vectors, and long ones one at a time. */
 static inline ptrdiff_t median_scratch_bytes(ptrdiff_t length, ptrdiff_t itemsize)
 {
-    ptrdiff_t in_bundle = smaller(length, LONGEST_LANE_IN_BUNDLE) * MAX_VECTOR_BYTES;
+    ptrdiff_t side_by_side = smaller(length, LONGEST_MEDIAN_SIDE_BY_SIDE) * MAX_VECTOR_BYTES;
     ptrdiff_t alone =
         saturating_product(length / MAX_VECTOR_BYTES + 1, itemsize * MAX_VECTOR_BYTES);
-    return larger(in_bundle, alone);
+    return larger(side_by_side, alone);
 }
 
-/* The element that each lane of a tile is mirrored about. */
+/* The element that each lane of a tile is reflected about. */
 typedef struct {
     const char *data;
     ptrdiff_t group_stride, lane_stride;
 } Edges;
 
 /* dst = 2 * edge - src. `dst` may be `src`. */
-typedef void Mirror(char *dst, const char *src, const Edges *edges, const Tile *tile);
+typedef void OddReflect(char *dst, const char *src, const Edges *edges, const Tile *tile);
 
 typedef enum {
     PRECISION_HALF,
@@ -136,6 +158,28 @@ static inline bool is_complex(Number number)
     return number >= NUMBER_COMPLEX64 && number <= NUMBER_CLONGDOUBLE;
 }
 
+static inline bool is_integer_number(Number number)
+{
+    return number > NUMBER_BOOL && number < NUMBER_FLOAT16;
+}
+
+static inline bool is_signed_integer(Number number)
+{
+    return number == NUMBER_INT8 || number == NUMBER_INT16 || number == NUMBER_INT32 ||
+           number == NUMBER_INT64;
+}
+
+/* The type of each part of a complex number, or else the number itself. */
+static inline Number part_of(Number number)
+{
+    return is_complex(number) ? (Number)(number - NUMBER_COMPLEX64 + NUMBER_FLOAT32) : number;
+}
+
+static inline Number complex_of(Number real)
+{
+    return (Number)(real - NUMBER_FLOAT32 + NUMBER_COMPLEX64);
+}
+
 /* Booleans and integers are computed in double. */
 static inline Precision precision_of(Number number)
 {
@@ -144,6 +188,20 @@ static inline Precision precision_of(Number number)
     }
     return (Precision)(is_complex(number) ? PRECISION_SINGLE + number - NUMBER_COMPLEX64
                                           : number - NUMBER_FLOAT16);
+}
+
+/* The type of a ramp's slopes and factors. */
+static inline Number term_type(Number number, Precision precision)
+{
+    const Number real = (Number)(NUMBER_FLOAT16 + larger(precision, PRECISION_SINGLE));
+    return is_complex(number) ? complex_of(real) : real;
+}
+
+/* The longest period that Products may have. */
+static inline ptrdiff_t longest_period(Format format, Precision precision)
+{
+    const bool is_narrow = is_integer_number(format.number) && number_size(format.number) <= 2;
+    return is_narrow && !format.is_swapped && precision == PRECISION_DOUBLE ? 4 : 1;
 }
 
 /* Element i of a ramp, from the outside, is factor(i) * slope + end. */
@@ -217,7 +275,8 @@ typedef struct {
     Copy *copy;
     Copy *copy_streaming; /* bypasses the cache; call finish_streaming afterwards */
     void (*finish_streaming)(void);
-    Dilate *shuffle_cells;
+    ShuffleCells *shuffle_cells;
+    ConvertNumbers *convert;
     RunProgram *run_program; /* NULL in a tier that cannot shuffle bytes */
     /* Indexed by Precision: */
     const AdjointKernels *adjoint;
@@ -229,6 +288,6 @@ typedef struct {
     Reduce *const *minimum;
     Reduce *const *mean;
     Reduce *const *median;
-    Mirror *const *odd;
+    OddReflect *const *odd;
     const RampKernels *const *ramp; /* then by Precision */
 } Kernels;

@@ -1,6 +1,11 @@
 # The tiers, from slowest to fastest. Each has its header in ../simd. 'needs' is C, for tiers.c.
 cpu = host_machine.cpu_family()
 tiers = [
+  {
+    'name': 'wide',
+    'built': get_option('core_tests') or get_option('fuzzer'),
+    'flags': [gnu_flag + '-O1', '-DNO_FORCED_INLINING'], # quick to compile
+  },
   {'name': 'baseline', 'built': true},
   {'name': 'neon', 'built': cpu == 'aarch64'},
   {
@@ -13,17 +18,22 @@ tiers = [
 ]
 
 kernel_sources = files(
-  'adjoint.c',
-  'copy.c',
-  'extreme.c',
-  'mean.c',
-  'median.c',
-  'mirror.c',
-  'program.c',
-  'ramp.c',
-  'stencil.c',
+  'adjoint/adjoint.c',
+  'convert/convert.c',
+  'copy/copy.c',
+  'copy/program.c',
+  'filter/stencil.c',
+  'median/gather.c',
+  'median/keys.c',
+  'median/median.c',
+  'median/quickselect.c',
+  'odd/odd.c',
+  'ramp/ramp.c',
+  'reduce/extreme.c',
+  'reduce/mean.c',
+  'reduce/reducer.c',
+  'reduce/sums.c',
   'table.c',
-  'widen.c',
 )
 
 kernel_libraries = []
@@ -41,8 +51,9 @@ foreach tier : tiers
         common_args,
         tier.get('flags', []),
         gnu_flag + '-fno-trapping-math', # lets floor() and comparisons vectorise
+        '-Wno-psabi', # no vector is passed between files
         '-DTIER=' + name,
-        '-DTIER_' + name.to_upper(),
+        f'-DTIER_HEADER="simd/@name@.h"',
       ],
       include_directories: includes,
       gnu_symbol_visibility: 'hidden',

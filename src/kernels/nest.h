@@ -1,7 +1,7 @@
 /* Running and rearranging the three loops of a Nest. */
 #pragma once
 
-#include "kernels.h"
+#include "kernels/kernels.h"
 
 /* Runs a statement with `to` and `from` at the start of each inner loop over `dst` and `src`. */
 #define FOR_EACH_ROW(nest, ...)                                                                    \
@@ -36,8 +36,6 @@ static ALWAYS_INLINE void swap_loops(Loop *a, Loop *b)
     *b = first;
 }
 
-enum { SHORT_LOOP = 8 };
-
 /* The overhead of a short inner loop would dominate, so go down the columns instead. */
 static ALWAYS_INLINE void lengthen_inner_loop(Nest *nest)
 {
@@ -47,4 +45,93 @@ static ALWAYS_INLINE void lengthen_inner_loop(Nest *nest)
     if (nest->inner.count < SHORT_LOOP && nest->outer.count > nest->inner.count) {
         swap_loops(&nest->outer, &nest->inner);
     }
+}
+
+static inline ptrdiff_t point_count(const Nest *nest)
+{
+    return nest->outer.count * nest->middle.count * nest->inner.count;
+}
+
+/* Joins the loops that continue one another on both sides. Those that run once go outside. */
+static inline Nest merge_loops(Nest nest)
+{
+    Loop loops[3] = {nest.inner, ONCE, ONCE};
+    Loop *last = loops;
+    for (int i = 0; i < 2; i++) {
+        const Loop loop = i == 0 ? nest.middle : nest.outer;
+        if (loop.dst_stride == last->count * last->dst_stride &&
+            loop.src_stride == last->count * last->src_stride) {
+            last->count *= loop.count;
+        } else if (loop.count != 1) {
+            last += last->count != 1;
+            *last = loop;
+        }
+    }
+    return (Nest){loops[2], loops[1], loops[0]};
+}
+
+/* The nest with one side changed to a dense array of cells. */
+static inline Nest with_dense_dst(Nest nest, ptrdiff_t cell)
+{
+    nest.inner.dst_stride = cell;
+    nest.middle.dst_stride = nest.inner.count * cell;
+    nest.outer.dst_stride = nest.middle.count * nest.middle.dst_stride;
+    return nest;
+}
+
+static inline Nest with_dense_src(Nest nest, ptrdiff_t cell)
+{
+    nest.inner.src_stride = cell;
+    nest.middle.src_stride = nest.inner.count * cell;
+    nest.outer.src_stride = nest.middle.count * nest.middle.src_stride;
+    return nest;
+}
+
+static inline bool has_equal_strides(const Nest *nest)
+{
+    return (nest->inner.count == 1 || nest->inner.dst_stride == nest->inner.src_stride) &&
+           (nest->middle.count == 1 || nest->middle.dst_stride == nest->middle.src_stride) &&
+           (nest->outer.count == 1 || nest->outer.dst_stride == nest->outer.src_stride);
+}
+
+/* A walk through a nest in pieces that are small enough for a buffer. */
+typedef struct {
+    const Nest *nest;
+    ptrdiff_t most[3], at[3]; /* for the outer, middle and inner loop */
+    Nest piece;
+    ptrdiff_t dst_offset, src_offset;
+} Pieces;
+
+/* Each piece has at most `points` points, and `rows` of the middle loop if there are so many. */
+static inline Pieces cut_nest(const Nest *nest, ptrdiff_t points, ptrdiff_t rows)
+{
+    Pieces pieces;
+    pieces.nest = nest;
+    ptrdiff_t *most = pieces.most;
+    most[2] = clamp(nest->inner.count, 1, points / clamp(nest->middle.count, 1, rows));
+    most[1] = clamp(nest->middle.count, 1, points / most[2]);
+    most[0] = most[2] == nest->inner.count ? points / (most[2] * most[1]) : 1;
+    pieces.at[0] = pieces.at[1] = 0;
+    pieces.at[2] = -most[2];
+    return pieces;
+}
+
+static inline bool next_piece(Pieces *pieces)
+{
+    const Nest *nest = pieces->nest;
+    const Loop *loops[] = {&nest->outer, &nest->middle, &nest->inner};
+    Loop *cut[] = {&pieces->piece.outer, &pieces->piece.middle, &pieces->piece.inner};
+    int moved = 2;
+    for (; moved >= 0 && (pieces->at[moved] += pieces->most[moved]) >= loops[moved]->count;
+         moved--) {
+        pieces->at[moved] = 0;
+    }
+    pieces->dst_offset = pieces->src_offset = 0;
+    for (int i = 0; i < 3; i++) {
+        *cut[i] = *loops[i];
+        cut[i]->count = smaller(pieces->most[i], loops[i]->count - pieces->at[i]);
+        pieces->dst_offset += pieces->at[i] * loops[i]->dst_stride;
+        pieces->src_offset += pieces->at[i] * loops[i]->src_stride;
+    }
+    return moved >= 0 && point_count(&pieces->piece) > 0;
 }

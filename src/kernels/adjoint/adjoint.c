@@ -1,0 +1,20 @@
+#include "kernels/adjoint/adjoint.h"
+
+#include "kernels/nest.h"
+#include "kernels/reals.h"
+
+/* A fixed number of partial sums, however many a vector holds. */
+enum { PARTIAL_SUMS = 16 };
+
+#define REAL float
+#include "kernels/adjoint/adjoint.inc"
+#define REAL double
+#include "kernels/adjoint/adjoint.inc"
+#define REAL extended
+#include "kernels/adjoint/adjoint.inc"
+
+const AdjointKernels adjoint_by_precision[PRECISION_COUNT] = {
+    [PRECISION_SINGLE] = {accumulate_float, total_float, share_float},
+    [PRECISION_DOUBLE] = {accumulate_double, total_double, share_double},
+    [PRECISION_EXTENDED] = {accumulate_extended, total_extended, share_extended},
+};

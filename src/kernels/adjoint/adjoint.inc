@@ -1,0 +1,195 @@
+static ALWAYS_INLINE void NAMED(add_to)(char *dst, REAL amount)
+{
+    NAMED(store)(dst, NAMED(load)(dst) + amount);
+}
+
+static ALWAYS_INLINE REAL NAMED(sum_line)(const char *src, ptrdiff_t count, ptrdiff_t stride)
+{
+    REAL sum = 0;
+    ptrdiff_t i = 0;
+    if (count >= 2 * (ptrdiff_t)PARTIAL_SUMS && stride == REAL_BYTES) {
+        REAL partial[PARTIAL_SUMS] = {0};
+        for (; i + PARTIAL_SUMS <= count; i += PARTIAL_SUMS) {
+            KEEP_ROLLED
+            for (int j = 0; j < PARTIAL_SUMS; j++) {
+                partial[j] += NAMED(load)(src + (i + j) * REAL_BYTES);
+            }
+        }
+        for (int j = 0; j < PARTIAL_SUMS; j++) {
+            sum += partial[j];
+        }
+    }
+    for (; i + 4 <= count; i += 4) {
+        sum += (NAMED(load)(src + i * stride) + NAMED(load)(src + (i + 1) * stride)) +
+               (NAMED(load)(src + (i + 2) * stride) + NAMED(load)(src + (i + 3) * stride));
+    }
+    for (; i < count; i++) {
+        sum += NAMED(load)(src + i * stride);
+    }
+    return sum;
+}
+
+static ALWAYS_INLINE void NAMED(add_cell)(char *dst, const char *src, ptrdiff_t parts, REAL scale)
+{
+    REAL sums[4];
+    for (ptrdiff_t p = 0; p < parts; p++) {
+        sums[p] = NAMED(load)(dst + p * REAL_BYTES) + scale * NAMED(load)(src + p * REAL_BYTES);
+    }
+    for (ptrdiff_t p = 0; p < parts; p++) {
+        NAMED(store)(dst + p * REAL_BYTES, sums[p]);
+    }
+}
+
+static ALWAYS_INLINE void NAMED(add_line)(char *restrict dst, const char *restrict src, Loop line,
+                                          ptrdiff_t parts, REAL scale)
+{
+    UNROLLED_TWICE
+    for (ptrdiff_t i = 0; i < line.count; i++) {
+        NAMED(add_cell)(dst + i * line.dst_stride, src + i * line.src_stride, parts, scale);
+    }
+}
+
+/* `parts` reals lie together at each point of the nest. */
+static ALWAYS_INLINE void NAMED(add_nest)(char *restrict dst, const char *restrict src, Nest nest,
+                                          ptrdiff_t parts, REAL scale)
+{
+    const Loop line = nest.inner;
+    if (line.dst_stride == 0) {
+        FOR_EACH_ROW(
+            nest, for (ptrdiff_t p = 0; p < parts * REAL_BYTES; p += REAL_BYTES) {
+                NAMED(add_to)(to + p,
+                              scale * NAMED(sum_line)(from + p, line.count, line.src_stride));
+            })
+        return;
+    }
+    FOR_EACH_ROW(nest, NAMED(add_line)(to, from, line, parts, scale))
+}
+
+static ALWAYS_INLINE void NAMED(add_stretch)(char *restrict dst, const char *restrict src,
+                                             ptrdiff_t bytes, REAL scale)
+{
+    ptrdiff_t i = 0;
+#if HAS_VECTORS
+    typedef REAL Vector VECTOR_OF(VECTOR_BYTES);
+#define SUM_AT(i) (Bytes)((Vector)load_bytes(dst + (i)) + scale * (Vector)load_bytes(src + (i)))
+    if (bytes >= VECTOR_BYTES) {
+        /* The last vector overlaps the one before it, so it is read before that one changes. */
+        const Bytes tail = SUM_AT(bytes - VECTOR_BYTES);
+        for (; i < bytes - VECTOR_BYTES; i += VECTOR_BYTES) {
+            store_bytes(dst + i, SUM_AT(i));
+        }
+        store_bytes(dst + bytes - VECTOR_BYTES, tail);
+        return;
+    }
+#undef SUM_AT
+#endif
+    KEEP_ROLLED
+    for (; i < bytes; i += REAL_BYTES) {
+        NAMED(add_cell)(dst + i, src + i, 1, scale);
+    }
+}
+
+static void NAMED(accumulate)(char *dst, const char *src, const Nest *shared, ptrdiff_t cell,
+                              long double wide_scale)
+{
+    const REAL scale = (REAL)wide_scale;
+    Nest nest = grow_cell(shared, &cell);
+    const ptrdiff_t parts = cell / REAL_BYTES;
+    if (parts > 4) {
+        FOR_EACH_ROW(
+            nest, for (ptrdiff_t i = 0; i < nest.inner.count; i++) {
+                NAMED(add_stretch)(to + i * nest.inner.dst_stride, from + i * nest.inner.src_stride,
+                                   cell, scale);
+            })
+        return;
+    }
+    if (nest.inner.count < SHORT_LOOP) {
+        lengthen_inner_loop(&nest);
+    }
+    if (parts == 1 && nest.inner.dst_stride == -REAL_BYTES && nest.inner.src_stride == REAL_BYTES) {
+        nest.inner = (Loop){nest.inner.count, -REAL_BYTES, REAL_BYTES};
+        NAMED(add_nest)(dst, src, nest, 1, scale);
+    } else if (parts == 1) {
+        NAMED(add_nest)(dst, src, nest, 1, scale);
+    } else if (parts == 2) {
+        NAMED(add_nest)(dst, src, nest, 2, scale);
+    } else if (parts == 3) {
+        NAMED(add_nest)(dst, src, nest, 3, scale);
+    } else {
+        NAMED(add_nest)(dst, src, nest, 4, scale);
+    }
+}
+
+static long double NAMED(total)(const char *src, const Nest *shared)
+{
+    enum { STRETCH = 1024 }; /* summed in the elements' own precision */
+    Nest nest = *shared;
+    if (nest.inner.count < SHORT_LOOP) {
+        lengthen_inner_loop(&nest);
+    }
+    long double total = 0;
+    for (ptrdiff_t plane = 0; plane < nest.outer.count; plane++) {
+        for (ptrdiff_t row = 0; row < nest.middle.count; row++) {
+            const char *line = src + plane * nest.outer.src_stride + row * nest.middle.src_stride;
+            for (ptrdiff_t i = 0; i < nest.inner.count; i += STRETCH) {
+                total +=
+                    NAMED(sum_line)(line + i * nest.inner.src_stride,
+                                    smaller(STRETCH, nest.inner.count - i), nest.inner.src_stride);
+            }
+        }
+    }
+    return total;
+}
+
+static ALWAYS_INLINE bool NAMED(ties)(REAL a, REAL b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}
+
+/* Counts the ties in some lanes or, once they are counted, gives each its part. */
+static ALWAYS_INLINE void NAMED(visit_ties)(char *dst, const char *src, const Tile *tile,
+                                            ptrdiff_t lanes, const char *selected,
+                                            ptrdiff_t *counts, const REAL *parts,
+                                            Progress *progress)
+{
+    for (ptrdiff_t i = 0; i < tile->along.count && !stop_after(progress, 32 * lanes); i++) {
+        for (ptrdiff_t lane = 0; lane < lanes; lane++) {
+            const REAL x =
+                NAMED(load)(src + i * tile->along.src_stride + lane * tile->lanes.src_stride);
+            if (!NAMED(ties)(x, NAMED(load)(selected + lane * REAL_BYTES))) {
+                continue;
+            }
+            if (parts) {
+                NAMED(add_to)(dst + i * tile->along.dst_stride + lane * tile->lanes.dst_stride,
+                              parts[lane]);
+            } else {
+                counts[lane]++;
+            }
+        }
+    }
+}
+
+static void NAMED(share)(char *dst, const char *src, const Tile *tile, const char *selected,
+                         const char *amounts, Progress *progress)
+{
+    enum { BATCH = 16 };
+    for (ptrdiff_t group = 0; group < tile->groups.count; group++) {
+        for (ptrdiff_t first = 0; first < tile->lanes.count; first += BATCH) {
+            const ptrdiff_t lanes = smaller(BATCH, tile->lanes.count - first);
+            const ptrdiff_t at = (group * tile->lanes.count + first) * REAL_BYTES;
+            char *to = dst + group * tile->groups.dst_stride + first * tile->lanes.dst_stride;
+            const char *from =
+                src + group * tile->groups.src_stride + first * tile->lanes.src_stride;
+            ptrdiff_t counts[BATCH] = {0};
+            NAMED(visit_ties)(to, from, tile, lanes, selected + at, counts, NULL, progress);
+            REAL parts[BATCH];
+            for (ptrdiff_t lane = 0; lane < lanes; lane++) {
+                parts[lane] =
+                    NAMED(load)(amounts + at + lane * REAL_BYTES) / (REAL)larger(counts[lane], 1);
+            }
+            NAMED(visit_ties)(to, from, tile, lanes, selected + at, counts, parts, progress);
+        }
+    }
+}
+
+#undef REAL

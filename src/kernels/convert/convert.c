@@ -1,0 +1,287 @@
+#include "kernels/convert/convert.h"
+
+#include "kernels/convert/quads.h"
+#include "kernels/copy/copy.h"
+#include "kernels/nest.h"
+#include "kernels/reals.h"
+
+#include <stdalign.h>
+
+/* ---- Steps: each converts one dense row ---- */
+
+typedef void Step(char *dst, const char *src, ptrdiff_t count);
+
+/* A step that the compiler vectorises well enough. `x` is the number read. */
+#define DEFINE_CAST(name, From, To, ...)                                                           \
+    static PLATFORM_CAST void name(char *restrict dst, const char *restrict src, ptrdiff_t count)  \
+    {                                                                                              \
+        for (size_t i = 0; i < (size_t)count; i++) {                                               \
+            From x;                                                                                \
+            memcpy(&x, src + i * sizeof x, sizeof x);                                              \
+            const To cast[] = {__VA_ARGS__};                                                       \
+            memcpy(dst + i * sizeof cast, cast, sizeof cast);                                      \
+        }                                                                                          \
+    }
+
+/* As NumPy's compiled cast does it, raising "invalid" only where that does. */
+#define TO_UINT64(x)                                                                               \
+    ((uint64_t)(int64_t)((x) - ((x) >= 0x1p63 ? 0x1p63 : 0)) ^ (uint64_t)((x) >= 0x1p63) << 63)
+
+DEFINE_CAST(bool_to_double, uint8_t, double, x != 0)
+DEFINE_CAST(int8_to_double, int8_t, double, x)
+DEFINE_CAST(uint8_to_double, uint8_t, double, x)
+DEFINE_CAST(int16_to_double, int16_t, double, x)
+DEFINE_CAST(uint16_to_double, uint16_t, double, x)
+DEFINE_CAST(int32_to_double, int32_t, double, x)
+DEFINE_CAST(uint32_to_double, uint32_t, double, x)
+DEFINE_CAST(int64_to_double, int64_t, double, (double)x)
+DEFINE_CAST(uint64_to_double, uint64_t, double, (double)x)
+DEFINE_CAST(float_to_double, float, double, x)
+DEFINE_CAST(double_to_bool, double, uint8_t, x != 0)
+DEFINE_CAST(double_to_uint32, double, uint32_t, (uint32_t)(int64_t)floor(x))
+DEFINE_CAST(double_to_int64, double, int64_t, (int64_t)floor(x))
+DEFINE_CAST(double_to_uint64, double, uint64_t, TO_UINT64(floor(x)))
+DEFINE_CAST(double_to_float, double, float, (float)x)
+DEFINE_CAST(int64_to_extended, int64_t, extended, (extended)x)
+DEFINE_CAST(uint64_to_extended, uint64_t, extended, (extended)x)
+DEFINE_CAST(double_to_extended, double, extended, x)
+DEFINE_CAST(extended_to_bool, extended, uint8_t, x != 0)
+DEFINE_CAST(extended_to_int64, extended, int64_t, (int64_t)floorl(x))
+DEFINE_CAST(extended_to_uint64, extended, uint64_t, TO_UINT64(floorl(x)))
+DEFINE_CAST(extended_to_float, extended, float, (float)x)
+DEFINE_CAST(extended_to_double, extended, double, (double)x)
+DEFINE_CAST(float_to_complex, float, float, x, 0)
+DEFINE_CAST(double_to_complex, double, double, x, 0)
+DEFINE_CAST(extended_to_complex, extended, extended, x, 0)
+
+/* A step that runs a statement on blocks of numbers, at `to` and `from`. The last block overlaps
+   the one before it, or in a shorter row is completed with zeros. */
+#define DEFINE_BLOCKS(name, items, from_size, to_size, ...)                                        \
+    static void name(char *dst, const char *src, ptrdiff_t count)                                  \
+    {                                                                                              \
+        if (count < (items)) {                                                                     \
+            run_short_row(name, items, dst, to_size, src, from_size, count);                       \
+            return;                                                                                \
+        }                                                                                          \
+        for (ptrdiff_t next = 0; next < count; next += (items)) {                                  \
+            char *to = dst + smaller(next, count - (items)) * (to_size);                           \
+            const char *from = src + smaller(next, count - (items)) * (from_size);                 \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
+    }
+
+static NEVER_INLINE void run_short_row(Step *step, ptrdiff_t items, char *dst, ptrdiff_t to_size,
+                                       const char *src, ptrdiff_t from_size, ptrdiff_t count)
+{
+    char from[BLOCK_ITEMS * sizeof(double)] = {0};
+    char to[sizeof from];
+    memcpy(from, src, (size_t)(count * from_size));
+    step(to, from, items);
+    memcpy(dst, to, (size_t)(count * to_size));
+}
+
+static ALWAYS_INLINE void narrow_block(char *dst, const char *src, Number number)
+{
+    const Quad quads[] = {load_quad(src), load_quad(src + 32), load_quad(src + 64),
+                          load_quad(src + 96)};
+    store_block(dst, quads, number, false);
+}
+
+DEFINE_BLOCKS(double_to_int8, BLOCK_ITEMS, 8, 1, narrow_block(to, from, NUMBER_INT8))
+DEFINE_BLOCKS(double_to_int16, BLOCK_ITEMS, 8, 2, narrow_block(to, from, NUMBER_INT16))
+DEFINE_BLOCKS(double_to_int32, BLOCK_ITEMS, 8, 4, narrow_block(to, from, NUMBER_INT32))
+DEFINE_BLOCKS(double_to_half, BLOCK_ITEMS, 8, 2, narrow_block(to, from, NUMBER_FLOAT16))
+DEFINE_BLOCKS(half_to_single, 8, 2, 4, store_octet(to, widen_halves(load16(from))))
+DEFINE_BLOCKS(single_to_half, 8, 4, 2, store16(to, round_to_halves(load_octet(from))))
+
+/* Other pairs go by way of a third type. */
+static Step *const CASTS[NUMBER_COMPLEX64][NUMBER_COUNT] = {
+    [NUMBER_BOOL][NUMBER_FLOAT64] = bool_to_double,
+    [NUMBER_INT8][NUMBER_FLOAT64] = int8_to_double,
+    [NUMBER_UINT8][NUMBER_FLOAT64] = uint8_to_double,
+    [NUMBER_INT16][NUMBER_FLOAT64] = int16_to_double,
+    [NUMBER_UINT16][NUMBER_FLOAT64] = uint16_to_double,
+    [NUMBER_INT32][NUMBER_FLOAT64] = int32_to_double,
+    [NUMBER_UINT32][NUMBER_FLOAT64] = uint32_to_double,
+    [NUMBER_INT64] = {[NUMBER_FLOAT64] = int64_to_double, [NUMBER_LONGDOUBLE] = int64_to_extended},
+    [NUMBER_UINT64] = {[NUMBER_FLOAT64] = uint64_to_double,
+                       [NUMBER_LONGDOUBLE] = uint64_to_extended},
+    [NUMBER_FLOAT16][NUMBER_FLOAT32] = half_to_single,
+    [NUMBER_FLOAT32] = {[NUMBER_FLOAT16] = single_to_half,
+                        [NUMBER_FLOAT64] = float_to_double,
+                        [NUMBER_COMPLEX64] = float_to_complex},
+    [NUMBER_FLOAT64] = {double_to_bool, double_to_int8, double_to_int8, double_to_int16,
+                        double_to_int16, double_to_int32, double_to_uint32, double_to_int64,
+                        double_to_uint64, double_to_half, double_to_float, NULL, double_to_extended,
+                        [NUMBER_COMPLEX128] = double_to_complex},
+    [NUMBER_LONGDOUBLE] = {[NUMBER_BOOL] = extended_to_bool,
+                           [NUMBER_INT64] = extended_to_int64,
+                           [NUMBER_UINT64] = extended_to_uint64,
+                           [NUMBER_FLOAT32] = extended_to_float,
+                           [NUMBER_FLOAT64] = extended_to_double,
+                           [NUMBER_CLONGDOUBLE] = extended_to_complex},
+};
+
+/* These may work in place, so the last vector is read before the one that it overlaps changes. */
+static ALWAYS_INLINE void swap_row(char *dst, const char *src, ptrdiff_t bytes, ptrdiff_t size)
+{
+    if (bytes < VECTOR_BYTES) {
+        KEEP_ROLLED
+        for (ptrdiff_t i = 0; i < bytes; i += size) {
+            store_part(dst + i, swap_order(load_part(src + i, size), size), size);
+        }
+        return;
+    }
+    const Bytes last = load_bytes(src + bytes - VECTOR_BYTES);
+    UNROLLED_TWICE
+    for (ptrdiff_t i = 0; i < bytes - VECTOR_BYTES; i += VECTOR_BYTES) {
+        store_bytes(dst + i, swap_order(load_bytes(src + i), size));
+    }
+    store_bytes(dst + bytes - VECTOR_BYTES, swap_order(last, size));
+}
+
+#define DEFINE_SWAP(size)                                                                          \
+    static void swap_##size(char *dst, const char *src, ptrdiff_t count)                           \
+    {                                                                                              \
+        swap_row(dst, src, (size) * count, size);                                                  \
+    }
+
+DEFINE_SWAP(2)
+DEFINE_SWAP(4)
+DEFINE_SWAP(8)
+
+static void swap_extended(char *dst, const char *src, ptrdiff_t count)
+{
+    for (size_t i = 0; i < (size_t)count * sizeof(extended); i += sizeof(extended)) {
+        char bytes[sizeof(extended)];
+        for (size_t j = 0; j < sizeof bytes; j++) {
+            bytes[j] = src[i + sizeof bytes - 1 - j];
+        }
+        memcpy(dst + i, bytes, sizeof bytes);
+    }
+}
+
+/* ---- Routes: the steps from one format to another ---- */
+
+enum { MAX_STEPS = 6, WIDEST_NUMBER = 2 * sizeof(extended) };
+
+typedef struct {
+    int count;
+    Step *steps[MAX_STEPS];
+    ptrdiff_t parts[MAX_STEPS]; /* 2 where a step takes complex numbers as pairs of reals */
+    ptrdiff_t to_size, from_size;
+} Route;
+
+static void add_step(Route *route, Step *step, ptrdiff_t parts)
+{
+    route->steps[route->count] = step;
+    route->parts[route->count++] = parts;
+}
+
+static void add_swap(Route *route, Format format)
+{
+    const ptrdiff_t size = number_size(part_of(format.number));
+    if (format.is_swapped && size > 1) {
+        Step *swap = size == 2 ? swap_2 : size == 4 ? swap_4 : size == 8 ? swap_8 : swap_extended;
+        add_step(route, swap, is_complex(format.number) ? 2 : 1);
+    }
+}
+
+static Number halfway(Number from, Number to)
+{
+    if (is_complex(to)) {
+        return part_of(to);
+    }
+    /* NumPy, too, narrows a long double to a half by way of a float. */
+    if (from == NUMBER_FLOAT16 || (from == NUMBER_LONGDOUBLE && to == NUMBER_FLOAT16)) {
+        return NUMBER_FLOAT32;
+    }
+    return from == NUMBER_LONGDOUBLE ? NUMBER_INT64 : NUMBER_FLOAT64;
+}
+
+static void add_casts(Route *route, Number from, Number to, ptrdiff_t parts)
+{
+    if (from == to) {
+        return;
+    }
+    if (is_complex(from)) {
+        add_casts(route, part_of(from), part_of(to), 2);
+    } else if (CASTS[from][to]) {
+        add_step(route, CASTS[from][to], parts);
+    } else {
+        add_casts(route, from, halfway(from, to), parts);
+        add_casts(route, halfway(from, to), to, parts);
+    }
+}
+
+static NEVER_INLINE void run_steps(const Route *route, char *dst, const char *src, ptrdiff_t count)
+{
+    alignas(VECTOR_BYTES) char between[2][CONVERTED_AT_ONCE * WIDEST_NUMBER];
+    for (ptrdiff_t done = 0; done < count; done += CONVERTED_AT_ONCE) {
+        const char *from = src + done * route->from_size;
+        for (int i = 0; i < route->count; i++) {
+            char *to = i + 1 < route->count ? between[i % 2] : dst + done * route->to_size;
+            route->steps[i](to, from, smaller(CONVERTED_AT_ONCE, count - done) * route->parts[i]);
+            from = to;
+        }
+    }
+}
+
+static ALWAYS_INLINE void run_route(const Route *route, char *dst, const char *src, ptrdiff_t count)
+{
+    if (route->count == 1) {
+        route->steps[0](dst, src, count * route->parts[0]);
+    } else {
+        run_steps(route, dst, src, count);
+    }
+}
+
+/* ---- Nests ---- */
+
+/* Converts a piece of a nest as one row. Each side that is not dense goes through a buffer. */
+static void convert_piece(const Route *route, char *dst, const char *src, const Nest *piece)
+{
+    alignas(VECTOR_BYTES) char gathered[STAGE_BYTES / 2];
+    alignas(VECTOR_BYTES) char converted[STAGE_BYTES / 2];
+    const Nest gather = with_dense_dst(*piece, route->from_size);
+    const Nest scatter = with_dense_src(*piece, route->to_size);
+    if (!has_equal_strides(&gather)) {
+        copy_cells(gathered, src, &gather, route->from_size);
+        src = gathered;
+    }
+    if (has_equal_strides(&scatter)) {
+        run_route(route, dst, src, point_count(piece));
+    } else {
+        run_route(route, converted, src, point_count(piece));
+        copy_cells(dst, converted, &scatter, route->to_size);
+    }
+}
+
+void convert_numbers(char *dst, Format to, const char *src, Format from, const Nest *shared)
+{
+    Route route;
+    route.count = 0;
+    route.to_size = number_size(to.number);
+    route.from_size = number_size(from.number);
+    if (to.number != from.number || to.is_swapped != from.is_swapped) {
+        add_swap(&route, from);
+        add_casts(&route, from.number, to.number, 1);
+        add_swap(&route, to);
+    }
+    if (route.count == 0) {
+        if (dst != src) {
+            copy_cells(dst, src, shared, route.to_size);
+        }
+        return;
+    }
+    const Nest nest = merge_loops(*shared);
+    if (nest.inner.dst_stride == route.to_size && nest.inner.src_stride == route.from_size &&
+        (nest.inner.count >= SHORTEST_CONVERTED_ROW || nest.middle.count == 1)) {
+        FOR_EACH_ROW(nest, run_route(&route, to, from, nest.inner.count))
+        return;
+    }
+    const ptrdiff_t most = STAGE_BYTES / 2 / larger(route.to_size, route.from_size);
+    for (Pieces pieces = cut_nest(&nest, most, 16); next_piece(&pieces);) {
+        convert_piece(&route, dst + pieces.dst_offset, src + pieces.src_offset, &pieces.piece);
+    }
+}

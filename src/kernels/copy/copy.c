@@ -1,0 +1,359 @@
+#include "kernels/copy/copy.h"
+
+#include "kernels/copy/ends.h"
+#include "kernels/copy/move.h"
+#include "kernels/copy/transpose.h"
+#include "kernels/nest.h"
+
+/* How a cell is copied: as one chunk, as two that overlap, or by a loop. */
+typedef enum { ONE_CHUNK, TWO_CHUNKS, LONG } Method;
+
+static ALWAYS_INLINE void move_cell(char *to, const char *from, ptrdiff_t cell, Method method,
+                                    ptrdiff_t chunk)
+{
+    if (method == ONE_CHUNK) {
+        move_chunk(to, from, chunk);
+    } else if (method == TWO_CHUNKS) {
+        move_ends(to, from, cell, chunk);
+    } else {
+        move_long(to, from, cell, true);
+    }
+}
+
+static ALWAYS_INLINE void move_row(char *to, const char *from, Loop loop, ptrdiff_t cell,
+                                   Method method, ptrdiff_t chunk)
+{
+    ptrdiff_t i = 0;
+    if (method != LONG && chunk <= 16) {
+        for (; i + 2 <= loop.count; i += 2) {
+            move_cell(to + i * loop.dst_stride, from + i * loop.src_stride, cell, method, chunk);
+            move_cell(to + (i + 1) * loop.dst_stride, from + (i + 1) * loop.src_stride, cell,
+                      method, chunk);
+        }
+    }
+    const bool is_stream = (method == LONG || chunk > 16) && loop.dst_stride - cell <= CACHE_LINE &&
+                           loop.count > SHORT_LOOP;
+    for (; i < loop.count; i++) {
+        char *dst = to + i * loop.dst_stride;
+        const char *src = from + i * loop.src_stride;
+        if (is_stream) {
+            prefetch_seam(dst, src, method == LONG ? LEFT_BY_MOVE_LONG : CACHE_LINE);
+        }
+        move_cell(dst, src, cell, method, chunk);
+    }
+}
+
+#define DEFINE_COPY(name, method, chunk)                                                           \
+    static NEVER_INLINE void name(char *dst, const char *src, const Nest *shared, ptrdiff_t cell)  \
+    {                                                                                              \
+        const Nest nest = *shared; /* a copy, which no store through `dst` can change */           \
+        FOR_EACH_ROW(nest, move_row(to, from, nest.inner, cell, method, chunk))                    \
+    }
+
+DEFINE_COPY(move_1, ONE_CHUNK, 1)
+DEFINE_COPY(move_2, ONE_CHUNK, 2)
+DEFINE_COPY(move_4, ONE_CHUNK, 4)
+DEFINE_COPY(move_8, ONE_CHUNK, 8)
+DEFINE_COPY(move_16, ONE_CHUNK, 16)
+DEFINE_COPY(move_under_4, TWO_CHUNKS, 2)
+DEFINE_COPY(move_under_8, TWO_CHUNKS, 4)
+DEFINE_COPY(move_under_16, TWO_CHUNKS, 8)
+DEFINE_COPY(move_up_to_32, TWO_CHUNKS, 16)
+DEFINE_COPY(move_up_to_64, TWO_CHUNKS, 32)
+DEFINE_COPY(move_any, LONG, 0)
+
+static Copy *copy_for(ptrdiff_t cell)
+{
+    static Copy *const small[] = {
+        NULL,          move_1,        move_2,        move_under_4,  move_4,        move_under_8,
+        move_under_8,  move_under_8,  move_8,        move_under_16, move_under_16, move_under_16,
+        move_under_16, move_under_16, move_under_16, move_under_16, move_16,
+    };
+    if (cell <= 16) {
+        return small[cell];
+    }
+    return cell <= 32 ? move_up_to_32 : cell <= 64 ? move_up_to_64 : move_any;
+}
+
+/* ---- One cell, repeated ---- */
+
+static ALWAYS_INLINE Bytes repeated(const char *from, ptrdiff_t cell)
+{
+    return broadcast(load_unsigned(from, cell), cell);
+}
+
+static ALWAYS_INLINE void fill_ends(char *to, Bytes pattern, ptrdiff_t size, size_t chunk)
+{
+    memcpy(to, &pattern, chunk);
+    memcpy(to + size - chunk, &pattern, chunk);
+}
+
+static ALWAYS_INLINE void fill_long(char *to, Bytes pattern, ptrdiff_t size, ptrdiff_t cell)
+{
+    store_bytes(to, pattern);
+    /* Align the stores as far as the pattern's phase allows. */
+    ptrdiff_t i = VECTOR_BYTES - (ptrdiff_t)((uintptr_t)to % VECTOR_BYTES) / cell * cell;
+    for (; i + VECTOR_BYTES < size - VECTOR_BYTES; i += 2 * (ptrdiff_t)VECTOR_BYTES) {
+        store_bytes(to + i, pattern);
+        store_bytes(to + i + VECTOR_BYTES, pattern);
+    }
+    store_bytes(to + smaller(i, size - VECTOR_BYTES), pattern);
+    store_bytes(to + size - VECTOR_BYTES, pattern);
+}
+
+/* `cell` divides the vector, and a row has at least 4 bytes. */
+static ALWAYS_INLINE void repeat_words(char *dst, const char *src, const Nest nest, ptrdiff_t cell)
+{
+    const ptrdiff_t size = nest.inner.count * cell;
+    if (size > larger(32, VECTOR_BYTES)) {
+        FOR_EACH_ROW(nest, fill_long(to, repeated(from, cell), size, cell))
+    } else if (size > 32) {
+        FOR_EACH_ROW(nest, fill_ends(to, repeated(from, cell), size, VECTOR_BYTES / 2))
+    } else if (size > 16) {
+        FOR_EACH_ROW(nest, fill_ends(to, repeated(from, cell), size, 16))
+    } else if (size > 8) {
+        FOR_EACH_ROW(nest, fill_ends(to, repeated(from, cell), size, 8))
+    } else {
+        FOR_EACH_ROW(nest, fill_ends(to, repeated(from, cell), size, 4))
+    }
+}
+
+/* Picks a cell's bytes round and round from `phase`, out of its first and last `half` bytes. */
+static Bytes16 cyclic_pick(ptrdiff_t cell, ptrdiff_t half, ptrdiff_t phase)
+{
+    uint8_t pick[16];
+    for (int i = 0; i < 16; i++) {
+        pick[i] = place_in_ends(phase, cell, half);
+        phase = phase + 1 < cell ? phase + 1 : 0;
+    }
+    return load16(pick);
+}
+
+/* `cell` is from `half` to twice that, and a row has at least 16 bytes. */
+static ALWAYS_INLINE void repeat_by_shuffle(char *dst, const char *src, const Nest nest,
+                                            ptrdiff_t cell, ptrdiff_t half)
+{
+    const ptrdiff_t last = nest.inner.count * cell - 16;
+    const ptrdiff_t advance = 16 / cell * cell;
+    const Bytes16 pick = cyclic_pick(cell, half, 0);
+    const Bytes16 last_pick = cyclic_pick(cell, half, last % cell);
+    FOR_EACH_ROW(nest, {
+        const Bytes16 both = load_ends(from, cell, half);
+        const Bytes16 pattern = shuffle16(both, pick);
+        for (ptrdiff_t i = 0; i < last; i += advance) {
+            store16(to + i, pattern);
+        }
+        store16(to + last, shuffle16(both, last_pick));
+    })
+}
+
+static NEVER_INLINE bool repeat(char *dst, const char *src, const Nest *nest, ptrdiff_t cell)
+{
+    const ptrdiff_t size = nest->inner.count * cell;
+    if (size < 4) {
+        return false;
+    }
+    if (cell == 1) {
+        repeat_words(dst, src, *nest, 1);
+    } else if (cell == 2) {
+        repeat_words(dst, src, *nest, 2);
+    } else if (cell == 4) {
+        repeat_words(dst, src, *nest, 4);
+    } else if (cell == 8) {
+        repeat_words(dst, src, *nest, 8);
+    } else if (!HAS_SHUFFLE || size < 16 || point_count(nest) < CELLS_WORTH_A_MASK) {
+        return false;
+    } else if (cell < 4) {
+        repeat_by_shuffle(dst, src, *nest, cell, 2);
+    } else if (cell < 8) {
+        repeat_by_shuffle(dst, src, *nest, cell, 4);
+    } else {
+        repeat_by_shuffle(dst, src, *nest, cell, 8);
+    }
+    return true;
+}
+
+/* ---- Several cells for each shuffle: reversed or stepped rows, and those with gaps ---- */
+
+static ALWAYS_INLINE void shuffle_row(char *to, const char *from, Loop steps, Bytes16 pick,
+                                      Bytes16 fill)
+{
+    ptrdiff_t i = 0;
+    for (; i + 2 <= steps.count; i += 2) {
+        const Bytes16 first = load16(from + i * steps.src_stride);
+        const Bytes16 second = load16(from + (i + 1) * steps.src_stride);
+        store16(to + i * steps.dst_stride, shuffle16(first, pick) | fill);
+        store16(to + (i + 1) * steps.dst_stride, shuffle16(second, pick) | fill);
+    }
+    if (i < steps.count) {
+        const Bytes16 last = load16(from + i * steps.src_stride);
+        store16(to + i * steps.dst_stride, shuffle16(last, pick) | fill);
+    }
+}
+
+/* Loads and stores stay between a row's first and last cell, so the last few cells are left. */
+ptrdiff_t shuffle_leading_cells(char *dst, const char *src, const Nest *shared, ptrdiff_t cell,
+                                const char *value, ptrdiff_t itemsize)
+{
+    const Nest nest = *shared;
+    const ptrdiff_t pitch = nest.inner.dst_stride;
+    const ptrdiff_t step = nest.inner.src_stride;
+    if (!HAS_SHUFFLE || pitch > 16 || magnitude(step) > 16 || step == 0 ||
+        point_count(&nest) < CELLS_WORTH_A_MASK) {
+        return 0;
+    }
+    const ptrdiff_t per_shuffle = smaller(16 / pitch, (16 - cell) / magnitude(step) + 1);
+    const ptrdiff_t spanned = divide_up(16 - cell, smaller(pitch, magnitude(step))) + 1;
+    if (nest.inner.count < spanned) {
+        return 0;
+    }
+    const ptrdiff_t lead = step < 0 ? 16 - cell : 0;
+    uint8_t pick[16] = {0};
+    uint8_t fill[16] = {0};
+    for (ptrdiff_t i = 0; i < per_shuffle; i++) {
+        for (ptrdiff_t byte = 0; byte < pitch; byte++) {
+            const bool is_gap = byte >= cell;
+            pick[i * pitch + byte] = is_gap ? PICK_NOTHING : (uint8_t)(lead + i * step + byte);
+            fill[i * pitch + byte] = is_gap ? (uint8_t)value[byte % itemsize] : 0;
+        }
+    }
+    const Loop steps = {(nest.inner.count - spanned) / per_shuffle + 1, per_shuffle * pitch,
+                        per_shuffle * step};
+    const Bytes16 picks = load16(pick);
+    const Bytes16 fills = load16(fill);
+    FOR_EACH_ROW(nest, shuffle_row(to, from - lead, steps, picks, fills))
+    return steps.count * per_shuffle;
+}
+
+/* ---- Choosing among them ---- */
+
+/* Whether a shuffle would do the work of two moves or more. */
+static bool shuffling_pays(Loop loop, ptrdiff_t cell)
+{
+    const bool takes_two_moves = (cell & (cell - 1)) != 0;
+    return loop.count * cell >= 16 &&
+           magnitude(loop.src_stride) + (takes_two_moves ? 0 : cell) <= 16;
+}
+
+static bool shares_cache_lines(Loop loop)
+{
+    return loop.count > 1 && magnitude(loop.src_stride) < CACHE_LINE;
+}
+
+static ALWAYS_INLINE void transpose_in_vectors(char *dst, const char *src, Nest nest,
+                                               ptrdiff_t cell)
+{
+    const ptrdiff_t width = VECTOR_BYTES / cell;
+    for (ptrdiff_t plane = 0; plane < nest.outer.count; plane++) {
+        for (ptrdiff_t next = 0; next < nest.inner.count; next += width) {
+            const ptrdiff_t i = smaller(next, nest.inner.count - width);
+            transpose_lanes(dst + plane * nest.outer.dst_stride + i * cell, nest.middle.dst_stride,
+                            src + plane * nest.outer.src_stride + i * nest.inner.src_stride,
+                            nest.inner.src_stride, nest.middle.count, cell);
+        }
+    }
+}
+
+/* The source is contiguous along an outer loop, and the result along the inner one. */
+static NEVER_INLINE bool transpose_words(char *dst, const char *src, Nest nest, ptrdiff_t cell)
+{
+    if (nest.outer.src_stride == cell && nest.outer.count > 1) {
+        swap_loops(&nest.outer, &nest.middle);
+    }
+    if (nest.middle.src_stride != cell || nest.middle.count * cell < 16) {
+        return false;
+    }
+    if (cell == 1) {
+        transpose_in_vectors(dst, src, nest, 1);
+    } else if (cell == 2) {
+        transpose_in_vectors(dst, src, nest, 2);
+    } else if (cell == 4) {
+        transpose_in_vectors(dst, src, nest, 4);
+    } else if (cell == 8) {
+        transpose_in_vectors(dst, src, nest, 8);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/* A narrow strip at a time, so that each cache line of the source is used up while it is held. */
+static NEVER_INLINE void transpose_in_strips(char *dst, const char *src, const Nest *nest,
+                                             ptrdiff_t cell)
+{
+    const Loop line = nest->inner;
+    Nest strip = *nest;
+    for (ptrdiff_t i = 0; i < line.count; i += TRANSPOSE_STRIP) {
+        strip.inner.count = smaller(TRANSPOSE_STRIP, line.count - i);
+        copy_for(cell)(dst + i * line.dst_stride, src + i * line.src_stride, &strip, cell);
+    }
+}
+
+void copy_cells(char *dst, const char *src, const Nest *shared, ptrdiff_t cell)
+{
+    Nest nest = grow_cell(shared, &cell);
+    if (nest.inner.dst_stride == cell && cell < 16) {
+        if (nest.inner.src_stride == 0) {
+            if (repeat(dst, src, &nest, cell)) {
+                return;
+            }
+        } else if (nest.inner.count * cell >= VECTOR_BYTES &&
+                   (nest.middle.src_stride == cell || nest.outer.src_stride == cell) &&
+                   transpose_words(dst, src, nest, cell)) {
+            return;
+        } else if (shuffling_pays(nest.inner, cell)) {
+            const ptrdiff_t done = shuffle_leading_cells(dst, src, &nest, cell, "", 1);
+            nest.inner.count -= done;
+            if (nest.inner.count == 0) {
+                return;
+            }
+            dst += done * cell;
+            src += done * nest.inner.src_stride;
+        }
+    }
+    if (nest.inner.count < SHORT_LOOP) {
+        lengthen_inner_loop(&nest);
+    } else if (nest.inner.count > TRANSPOSE_STRIP && !shares_cache_lines(nest.inner) &&
+               cell < CACHE_LINE &&
+               (shares_cache_lines(nest.middle) || shares_cache_lines(nest.outer))) {
+        transpose_in_strips(dst, src, &nest, cell);
+        return;
+    }
+    copy_for(cell)(dst, src, &nest, cell);
+}
+
+/* Only full cache lines are streamed: a partial one would cost a trip to memory of its own.
+   Those at the ends are fetched meanwhile. */
+static void stream_cell(char *to, const char *from, ptrdiff_t cell)
+{
+    const ptrdiff_t head = (ptrdiff_t)(-(uintptr_t)to % CACHE_LINE);
+    PREFETCH_AHEAD(to, 0);
+    PREFETCH_AHEAD(to, cell - 1);
+    ptrdiff_t i = head;
+    for (; i + CACHE_LINE <= cell; i += CACHE_LINE) {
+        PREFETCH_AHEAD(from, i + FAR_PREFETCH_BYTES);
+        for (ptrdiff_t byte = 0; byte < CACHE_LINE; byte += VECTOR_BYTES) {
+            stream_bytes(to + i + byte, load_bytes(from + i + byte));
+        }
+    }
+    memcpy(to, from, (size_t)head);
+    memcpy(to + i, from + i, (size_t)(cell - i));
+}
+
+void stream_cells(char *dst, const char *src, const Nest *shared, ptrdiff_t cell)
+{
+    const Nest nest = grow_cell(shared, &cell);
+    if (cell < SHORTEST_STREAMED_CELL) {
+        copy_cells(dst, src, &nest, cell);
+        return;
+    }
+    FOR_EACH_ROW(
+        nest, for (ptrdiff_t i = 0; i < nest.inner.count; i++) {
+            stream_cell(to + i * nest.inner.dst_stride, from + i * nest.inner.src_stride, cell);
+        })
+}
+
+void finish_streams(void)
+{
+    stream_fence();
+}

@@ -1,0 +1,208 @@
+/* The loop over rows is compiled for each Form, so that a short program stays in registers. */
+#include "kernels/copy/program.h"
+
+#include "kernels/copy/move.h"
+
+enum { ANY_COUNT = -1 };
+
+/* Below LONG_BODY, the value is the size in units of SHUFFLE_BYTES, rounded up. */
+typedef enum {
+    NO_BODY,
+    BODY_OF_16,
+    BODY_UP_TO_32,
+    BODY_UP_TO_48,
+    BODY_UP_TO_64,
+    BODY_UP_TO_80,
+    BODY_UP_TO_96,
+    LONG_BODY
+} BodySize;
+
+/* What each copy of the loop over rows has compiled in. */
+typedef struct {
+    int held_count, loads;
+    BodySize body_size;
+} Form;
+
+typedef struct {
+    Bytes16 pick[2], fill;
+    ptrdiff_t from[2], to;
+} LoadedShuffle;
+
+static ALWAYS_INLINE LoadedShuffle load_shuffle(const Shuffle *shuffle)
+{
+    return (LoadedShuffle){{load16(shuffle->pick[0]), load16(shuffle->pick[1])},
+                           load16(shuffle->fill),
+                           {shuffle->from[0], shuffle->from[1]},
+                           shuffle->to};
+}
+
+/* A copy of a program, which no store to the result can change. */
+typedef struct {
+    int count;
+    bool prefetches;
+    ptrdiff_t body_from, body_to, body_bytes;
+    const Shuffle *shuffles;
+    LoadedShuffle held[MOST_HELD_SHUFFLES];
+} Runner;
+
+static ALWAYS_INLINE LoadedShuffle shuffle_of(const Runner *runner, int index, Form form)
+{
+    return form.held_count == ANY_COUNT ? load_shuffle(&runner->shuffles[index])
+                                        : runner->held[index];
+}
+
+static ALWAYS_INLINE void apply(char *dst, const char *src, Loop rows, LoadedShuffle shuffle,
+                                int loads)
+{
+    for (ptrdiff_t row = 0; row < rows.count; row++) {
+        Bytes16 bytes = shuffle.fill;
+        for (int i = 0; i < loads; i++) {
+            bytes |=
+                shuffle16(load16(src + row * rows.src_stride + shuffle.from[i]), shuffle.pick[i]);
+        }
+        store16(dst + row * rows.dst_stride + shuffle.to, bytes);
+    }
+}
+
+static ALWAYS_INLINE void move_body(char *dst, const char *src, ptrdiff_t bytes, BodySize size,
+                                    bool prefetches)
+{
+    if (size == BODY_OF_16) {
+        move_chunk(dst, src, 16);
+    } else if (size == BODY_UP_TO_32) {
+        move_ends(dst, src, bytes, 16);
+    } else if (size == LONG_BODY) {
+        move_long(dst, src, bytes, prefetches);
+    } else if (size != NO_BODY) {
+        const ptrdiff_t last = size == BODY_UP_TO_48 || size == BODY_UP_TO_80 ? 16 : 32;
+        move_chunk(dst, src, size <= BODY_UP_TO_64 ? 32 : 64);
+        move_chunk(dst + bytes - last, src + bytes - last, last);
+    }
+}
+
+/* How many shuffles run before the body. Memory is fastest when written in order, so the left
+   border goes first. In a long row it goes last: it may read the far end, which is not yet cached.
+ */
+static ALWAYS_INLINE int leading_shuffles(int count, BodySize size)
+{
+    return size == NO_BODY || size == LONG_BODY ? 0 : count / 2;
+}
+
+static ALWAYS_INLINE ptrdiff_t seam_bytes(int count, BodySize size)
+{
+    return SHUFFLE_BYTES * (ptrdiff_t)count +
+           (size == LONG_BODY ? LEFT_BY_MOVE_LONG : SHUFFLE_BYTES * (ptrdiff_t)size);
+}
+
+/* Writes `together` rows, which share each fetch of a shuffle that is not held. */
+static ALWAYS_INLINE void run_together(char *dst, const char *src, Loop together,
+                                       const Runner *runner, Form form)
+{
+    const int leading = leading_shuffles(runner->count, form.body_size);
+    for (ptrdiff_t row = 0; runner->prefetches && row < together.count; row++) {
+        prefetch_seam(dst + row * together.dst_stride, src + row * together.src_stride,
+                      seam_bytes(runner->count, form.body_size));
+    }
+    for (int i = 0; i < leading; i++) {
+        apply(dst, src, together, shuffle_of(runner, i, form), form.loads);
+    }
+    for (ptrdiff_t row = 0; row < together.count; row++) {
+        move_body(dst + row * together.dst_stride + runner->body_to,
+                  src + row * together.src_stride + runner->body_from, runner->body_bytes,
+                  form.body_size, runner->prefetches);
+    }
+    for (int i = leading; i < runner->count; i++) {
+        apply(dst, src, together, shuffle_of(runner, i, form), form.loads);
+    }
+}
+
+static ALWAYS_INLINE void run_rows(char *dst, const char *src, Loop planes, Loop rows,
+                                   const RowProgram *program, Form form)
+{
+    const bool is_held = form.held_count != ANY_COUNT;
+    Runner runner = {
+        .count = is_held ? form.held_count : program->count,
+        .prefetches = program->prefetches,
+        .body_from = program->body_from,
+        .body_to = program->body_to,
+        .body_bytes = program->body_bytes,
+        .shuffles = program->shuffles,
+    };
+    for (int i = 0; i < form.held_count; i++) {
+        runner.held[i] = load_shuffle(&program->shuffles[i]);
+    }
+    const Loop several = {ROWS_TOGETHER, rows.dst_stride, rows.src_stride};
+    const bool goes_together =
+        !is_held && !program->overruns &&
+        (!program->prefetches || program->body_bytes <= LONGEST_BODY_TOGETHER);
+    const ptrdiff_t grouped = goes_together ? rows.count - rows.count % ROWS_TOGETHER : 0;
+    for (ptrdiff_t plane = 0; plane < planes.count; plane++) {
+        char *to = dst + plane * planes.dst_stride;
+        const char *from = src + plane * planes.src_stride;
+        ptrdiff_t row = 0;
+        for (; row < grouped; row += ROWS_TOGETHER) {
+            run_together(to + row * rows.dst_stride, from + row * rows.src_stride, several, &runner,
+                         form);
+        }
+        for (; row < rows.count; row++) {
+            run_together(to + row * rows.dst_stride, from + row * rows.src_stride, ONCE, &runner,
+                         form);
+        }
+    }
+}
+
+static ALWAYS_INLINE void run_by_body(char *dst, const char *src, Loop planes, Loop rows,
+                                      const RowProgram *program, int held_count, int loads)
+{
+    const ptrdiff_t bytes = program->body_bytes;
+    if (bytes == 0) {
+        run_rows(dst, src, planes, rows, program, (Form){held_count, loads, NO_BODY});
+    } else if (bytes == 16) {
+        run_rows(dst, src, planes, rows, program, (Form){held_count, loads, BODY_OF_16});
+    } else if (bytes <= 32) {
+        run_rows(dst, src, planes, rows, program, (Form){held_count, loads, BODY_UP_TO_32});
+    } else if (bytes <= 48) {
+        run_rows(dst, src, planes, rows, program, (Form){held_count, loads, BODY_UP_TO_48});
+    } else if (bytes <= 64) {
+        run_rows(dst, src, planes, rows, program, (Form){held_count, loads, BODY_UP_TO_64});
+    } else if (bytes <= 80) {
+        run_rows(dst, src, planes, rows, program, (Form){held_count, loads, BODY_UP_TO_80});
+    } else if (bytes <= 96) {
+        run_rows(dst, src, planes, rows, program, (Form){held_count, loads, BODY_UP_TO_96});
+    } else {
+        run_rows(dst, src, planes, rows, program, (Form){held_count, loads, LONG_BODY});
+    }
+}
+
+#define DEFINE_RUNNER(name, held_count, loads)                                                     \
+    static void name(char *dst, const char *src, const Loop *planes, const Loop *rows,             \
+                     const RowProgram *program)                                                    \
+    {                                                                                              \
+        run_by_body(dst, src, *planes, *rows, program, held_count, loads);                         \
+    }
+
+DEFINE_RUNNER(run_1, 1, 1)
+DEFINE_RUNNER(run_2, 2, 1)
+DEFINE_RUNNER(run_3, 3, 1)
+DEFINE_RUNNER(run_4, 4, 1)
+DEFINE_RUNNER(run_any, ANY_COUNT, 1)
+DEFINE_RUNNER(run_1_with_two_loads, 1, 2)
+DEFINE_RUNNER(run_2_with_two_loads, 2, 2)
+DEFINE_RUNNER(run_3_with_two_loads, 3, 2)
+DEFINE_RUNNER(run_4_with_two_loads, 4, 2)
+DEFINE_RUNNER(run_any_with_two_loads, ANY_COUNT, 2)
+
+void run_row_program(char *dst, const char *src, const Loop *planes, const Loop *rows,
+                     const RowProgram *program)
+{
+    static RunProgram *const runners[2][MOST_HELD_SHUFFLES + 1] = {
+        {run_1, run_2, run_3, run_4, run_any},
+        {run_1_with_two_loads, run_2_with_two_loads, run_3_with_two_loads, run_4_with_two_loads,
+         run_any_with_two_loads},
+    };
+    if (!HAS_SHUFFLE) {
+        return; /* not in this tier's table */
+    }
+    const ptrdiff_t by_count = smaller(program->count - 1, MOST_HELD_SHUFFLES);
+    runners[program->loads - 1][by_count](dst, src, planes, rows, program);
+}

@@ -1,0 +1,41 @@
+/* Turns contiguous lanes into rows of one vector each, so that vectors can work across them:
+
+     a0 a1 a2 a3      a0 b0 c0 d0
+     b0 b1 b2 b3  ->  a1 b1 c1 d1
+     c0 c1 c2 c3      a2 b2 c2 d2
+     d0 d1 d2 d3      a3 b3 c3 d3
+
+   Each block of the vectors does one such square. A round interleaves each row of the top half
+   with one of the bottom half, and log2(side) rounds transpose it. */
+#pragma once
+
+#include "simd/simd.h"
+
+/* Takes as many lanes as a vector has elements. `size` is a constant 1, 2, 4 or 8, and the lanes
+   have at least 16 bytes. */
+static ALWAYS_INLINE void transpose_lanes(char *rows, ptrdiff_t row_stride, const char *src,
+                                          ptrdiff_t lane_stride, ptrdiff_t length, ptrdiff_t size)
+{
+    const ptrdiff_t side = 16 / size;
+    for (ptrdiff_t next = 0; next < length; next += side) {
+        const ptrdiff_t first = smaller(next, length - side);
+        Bytes block[16];
+        for (ptrdiff_t i = 0; i < side; i++) {
+            block[i] = load_blocks(src + i * lane_stride + first * size, side * lane_stride);
+        }
+        UNROLLED
+        for (ptrdiff_t round = 1; round < side; round *= 2) {
+            Bytes mixed[16];
+            UNROLLED
+            for (ptrdiff_t i = 0; i < side; i++) {
+                mixed[i] = interleave(block[i / 2], block[(i + side) / 2], size, i % 2);
+            }
+            for (ptrdiff_t i = 0; i < side; i++) {
+                block[i] = mixed[i];
+            }
+        }
+        for (ptrdiff_t i = 0; i < side; i++) {
+            store_bytes(rows + (first + i) * row_stride, block[i]);
+        }
+    }
+}

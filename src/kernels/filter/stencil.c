@@ -1,0 +1,18 @@
+/* Each element is summed tap by tap, so every tier rounds alike.
+   A sum starts from its first product or from -0, which is the same to the bit. */
+#include "kernels/filter/stencil.h"
+
+#include "kernels/reals.h"
+
+#define REAL float
+#include "kernels/filter/stencil.inc"
+#define REAL double
+#include "kernels/filter/stencil.inc"
+#define REAL extended
+#include "kernels/filter/stencil.inc"
+
+const StencilKernels stencil_by_precision[PRECISION_COUNT] = {
+    [PRECISION_SINGLE] = {filter_float, filter_complex_float, filter_column_float},
+    [PRECISION_DOUBLE] = {filter_double, filter_complex_double, filter_column_double},
+    [PRECISION_EXTENDED] = {filter_extended, filter_complex_extended, filter_column_extended},
+};

@@ -1,0 +1,361 @@
+/* Ranks lanes of KEY_BITS-bit elements without moving them. It bisects the range of their values,
+   and counts in vectors how many lie above the cut. That takes at most KEY_BITS passes, whatever
+   the data and their order. */
+#define KEYED(name) JOIN(name, KEY_BITS)
+#define JOIN3_EXPANDED(a, b, c) a##b##c
+#define JOIN3(a, b, c) JOIN3_EXPANDED(a, b, c)
+#define KEY JOIN3(int, KEY_BITS, _t)
+#define KEY_MAX JOIN3(INT, KEY_BITS, _MAX)
+#define KEY_MIN JOIN3(INT, KEY_BITS, _MIN)
+#define KEYS JOIN3(Int, KEY_BITS, s)
+#define COUNTS JOIN3(Uint, KEY_BITS, s)
+#define KEY_BYTES (KEY_BITS / 8)
+#define WIDTH (VECTOR_BYTES / KEY_BYTES)
+
+typedef struct {
+    KEYS low, high;
+} KEYED(Span);
+
+static ALWAYS_INLINE KEYS KEYED(row)(const char *rows, ptrdiff_t i)
+{
+    return (KEYS)load_bytes(rows + i * VECTOR_BYTES);
+}
+
+static ALWAYS_INLINE KEYS KEYED(choose)(KEYS mask, KEYS if_set, KEYS if_clear)
+{
+    return (mask & if_set) | (~mask & if_clear);
+}
+
+static ALWAYS_INLINE KEYS KEYED(all)(KEY key)
+{
+    return (KEYS){0} + key;
+}
+
+static ALWAYS_INLINE KEYS KEYED(min)(KEYS a, KEYS b)
+{
+    return (KEYS)min_integers((Bytes)a, (Bytes)b, KEY_BYTES);
+}
+
+static ALWAYS_INLINE KEYS KEYED(max)(KEYS a, KEYS b)
+{
+    return (KEYS)max_integers((Bytes)a, (Bytes)b, KEY_BYTES);
+}
+
+/* From elements to keys, and back. */
+static ALWAYS_INLINE KEYS KEYED(recode)(KEYS bits, Encoding encoding)
+{
+    if (encoding.infinity) {
+        return bits ^ ((KEYS)(bits < 0) & KEY_MAX);
+    }
+    return encoding.is_unsigned ? bits ^ KEY_MIN : bits;
+}
+
+/* Turns the elements into keys, and returns their span. Every NaN becomes the greatest key. */
+static KEYED(Span) KEYED(encode)(char *rows, ptrdiff_t count, Encoding encoding)
+{
+    KEYED(Span) span = {KEYED(all)(KEY_MAX), KEYED(all)(KEY_MIN)};
+    for (ptrdiff_t i = 0; i < count; i++) {
+        const KEYS bits = KEYED(row)(rows, i);
+        KEYS keys = KEYED(recode)(bits, encoding);
+        if (encoding.infinity) {
+            const KEYS is_nan = (KEYS)((bits & KEY_MAX) > (KEY)encoding.infinity);
+            keys = KEYED(choose)(is_nan, KEYED(all)(KEY_MAX), keys);
+        }
+        store_bytes(rows + i * VECTOR_BYTES, (Bytes)keys);
+        span.low = KEYED(min)(span.low, keys);
+        span.high = KEYED(max)(span.high, keys);
+    }
+    return span;
+}
+
+/* `count` must fit in a key. */
+static ALWAYS_INLINE KEYS KEYED(count_above)(const char *rows, ptrdiff_t count, KEYS cut)
+{
+    COUNTS even = {0};
+    COUNTS odd = {0};
+    ptrdiff_t i = 0;
+    for (; i + 4 <= count; i += 4) {
+        even -= (COUNTS)(KEYED(row)(rows, i) > cut) + (COUNTS)(KEYED(row)(rows, i + 2) > cut);
+        odd -= (COUNTS)(KEYED(row)(rows, i + 1) > cut) + (COUNTS)(KEYED(row)(rows, i + 3) > cut);
+    }
+    for (; i < count; i++) {
+        even -= (COUNTS)(KEYED(row)(rows, i) > cut);
+    }
+    return (KEYS)(even + odd);
+}
+
+/* Has the sign of (keys above the cut) - target, in each lane. */
+static ALWAYS_INLINE KEYS KEYED(excess_above)(const char *rows, ptrdiff_t count, KEYS cut,
+                                              ptrdiff_t target)
+{
+#if KEY_BITS == 8
+    int16_t above[WIDTH] = {0};
+    for (ptrdiff_t done = 0; done < count; done += KEY_MAX) {
+        KEY part[WIDTH];
+        store_bytes(part, (Bytes)KEYED(count_above)(rows + done * VECTOR_BYTES,
+                                                    smaller(KEY_MAX, count - done), cut));
+        for (int i = 0; i < WIDTH; i++) {
+            above[i] = (int16_t)(above[i] + part[i]);
+        }
+    }
+    KEY signs[WIDTH];
+    for (int i = 0; i < WIDTH; i++) {
+        signs[i] = (KEY)((above[i] > (int16_t)target) - (above[i] < (int16_t)target));
+    }
+    return (KEYS)load_bytes(signs);
+#else
+    return KEYED(count_above)(rows, count, cut) - (KEY)target;
+#endif
+}
+
+/* The greatest key that is not above the cut, and the least that is. */
+static KEYED(Span) KEYED(neighbours)(const char *rows, ptrdiff_t count, KEYS cut)
+{
+    KEYED(Span) nearest = {KEYED(all)(KEY_MIN), KEYED(all)(KEY_MAX)};
+    for (ptrdiff_t i = 0; i < count; i++) {
+        const KEYS keys = KEYED(row)(rows, i);
+        const KEYS is_above = (KEYS)(keys > cut);
+        const KEYS below = KEYED(choose)(is_above, KEYED(all)(KEY_MIN), keys);
+        const KEYS above = KEYED(choose)(is_above, keys, KEYED(all)(KEY_MAX));
+        nearest.low = KEYED(max)(nearest.low, below);
+        nearest.high = KEYED(min)(nearest.high, above);
+    }
+    return nearest;
+}
+
+/* ---- Lanes side by side, one in each element of a vector ---- */
+
+/* For a few rows it is quicker to count the keys above each key. */
+static KEYED(Span) KEYED(middles_by_count)(const char *rows, ptrdiff_t length)
+{
+    KEYED(Span) middles = {KEYED(all)(KEY_MAX), KEYED(all)(KEY_MAX)};
+    for (ptrdiff_t i = 0; i < length; i++) {
+        const KEYS keys = KEYED(row)(rows, i);
+        const KEYS above = KEYED(count_above)(rows, length, keys);
+        const KEYS low = KEYED(choose)((KEYS)(above > (KEY)(length / 2)), middles.low, keys);
+        const KEYS high =
+            KEYED(choose)((KEYS)(above > (KEY)((length - 1) / 2)), middles.high, keys);
+        middles.low = KEYED(min)(middles.low, low);
+        middles.high = KEYED(min)(middles.high, high);
+    }
+    return middles;
+}
+
+static NEVER_INLINE KEYED(Span)
+    KEYED(middles_by_bisection)(const char *rows, ptrdiff_t length, KEYED(Span) span)
+{
+    /* Look for a cut with half of the keys above it. Equal keys may leave no such cut. */
+    KEYS is_exact = {0};
+    while (any_bit_set((Bytes)(span.low < span.high))) {
+        const KEYS cut = (span.low & span.high) + ((span.low ^ span.high) >> 1);
+        const KEYS excess = KEYED(excess_above)(rows, length, cut, length / 2);
+        const KEYS is_low = (KEYS)(excess > 0);
+        is_exact |= (KEYS)(excess == 0);
+        span.low = KEYED(choose)((KEYS)(excess < 0), span.low, cut - is_low);
+        span.high = KEYED(choose)(is_low, span.high, cut);
+    }
+    KEYED(Span) middles = KEYED(neighbours)(rows, length, span.low);
+    middles.high = KEYED(choose)(is_exact, middles.high, middles.low);
+    return middles;
+}
+
+static void KEYED(store_ranked)(Ranked *ranked, ptrdiff_t first, ptrdiff_t count,
+                                KEYED(Span) middles, KEYS highest, Encoding encoding)
+{
+    char *const rows[] = {ranked->lower, ranked->upper, ranked->highest};
+    const KEYS elements[] = {KEYED(recode)(middles.low, encoding),
+                             KEYED(recode)(middles.high, encoding),
+                             KEYED(recode)(highest, encoding)};
+    for (int i = 0; i < 3; i++) {
+        if (count == WIDTH) {
+            store_bytes(rows[i] + first * KEY_BYTES, (Bytes)elements[i]);
+        } else {
+            memcpy(rows[i] + first * KEY_BYTES, &elements[i], (size_t)count * KEY_BYTES);
+        }
+    }
+}
+
+/* Returns the highest keys. */
+static KEYS KEYED(rank_side_by_side)(Ranked *ranked, const Reduction *reduction, Encoding encoding,
+                                     ptrdiff_t first, ptrdiff_t count)
+{
+    const ptrdiff_t length = reduction->tile.along.count;
+    char *rows = reduction->scratch;
+    const KEYED(Span) span = KEYED(encode)(rows, length, encoding);
+    const KEYED(Span) middles = length <= LONGEST_COUNTED_LANE / (KEY_BITS == 8 ? 2 : 1)
+                                    ? KEYED(middles_by_count)(rows, length)
+                                    : KEYED(middles_by_bisection)(rows, length, span);
+    KEYED(store_ranked)(ranked, first, count, middles, span.high, encoding);
+    return span.high;
+}
+
+/* ---- One long lane, spread over all the elements of the vectors ---- */
+
+static KEY KEYED(least)(KEYS keys)
+{
+    KEY least = KEY_MAX;
+    for (int i = 0; i < WIDTH; i++) {
+        least = keys[i] < least ? keys[i] : least;
+    }
+    return least;
+}
+
+static KEY KEYED(greatest)(KEYS keys)
+{
+    return (KEY)~KEYED(least)(~keys);
+}
+
+/* Completes the last vector with copies of `filler`, and returns the number of vectors. */
+static ptrdiff_t KEYED(complete_rows)(KEY *keys, ptrdiff_t length, KEY filler)
+{
+    for (; length % WIDTH != 0; length++) {
+        keys[length] = filler;
+    }
+    return length / WIDTH;
+}
+
+static ptrdiff_t KEYED(total_above)(const char *rows, ptrdiff_t count, KEY cut, Progress *progress)
+{
+    const ptrdiff_t stretch = KEY_BITS == 8 ? INT8_MAX : INT16_MAX;
+    ptrdiff_t total = 0;
+    for (ptrdiff_t done = 0; done < count; done += stretch) {
+        const ptrdiff_t part = smaller(stretch, count - done);
+        KEY above[WIDTH];
+        store_bytes(above,
+                    (Bytes)KEYED(count_above)(rows + done * VECTOR_BYTES, part, KEYED(all)(cut)));
+        int32_t sum = 0;
+        for (int i = 0; i < WIDTH; i++) {
+            sum += (int32_t)above[i];
+        }
+        total += sum;
+        if (stop_after(progress, part * VECTOR_BYTES)) {
+            break;
+        }
+    }
+    return total;
+}
+
+/* Drops the keys outside [low, high]. */
+static void KEYED(keep_between)(KEY *keys, ptrdiff_t length, KEY low, KEY high, Progress *progress)
+{
+    ptrdiff_t kept = 0;
+    for (ptrdiff_t i = 0; i < length && !stop_after(progress, WORK_BETWEEN_POLLS);) {
+        for (const ptrdiff_t end = smaller(i + ITEMS_BETWEEN_POLLS, length); i < end; i++) {
+            const KEY key = keys[i];
+            keys[kept] = key;
+            kept += (uint64_t)key - (uint64_t)low <= (uint64_t)high - (uint64_t)low;
+        }
+    }
+}
+
+static int KEYED(compare)(const void *a, const void *b)
+{
+    return (*(const KEY *)a > *(const KEY *)b) - (*(const KEY *)a < *(const KEY *)b);
+}
+
+/* Two cuts that a sample expects on either side of the middle. They are only hints. */
+static void KEYED(guess_cuts)(KEY cuts[2], const KEY *keys, ptrdiff_t length)
+{
+    KEY sample[MEDIAN_SAMPLES];
+    const ptrdiff_t step = length / MEDIAN_SAMPLES;
+    for (ptrdiff_t i = 0; i < MEDIAN_SAMPLES; i++) {
+        sample[i] = keys[i * step + i * i % step]; /* uneven, lest it fall in with a period */
+    }
+    qsort(sample, MEDIAN_SAMPLES, sizeof *sample, KEYED(compare));
+    cuts[0] = sample[MEDIAN_SAMPLES / 2 - SAMPLE_MARGIN];
+    cuts[1] = sample[MEDIAN_SAMPLES / 2 + SAMPLE_MARGIN];
+}
+
+/* `keys` has `length` of them, all within [low, high]. Returns the lower and the upper middle. */
+static KEYED(Span)
+    KEYED(middles_of_lane)(KEY *keys, ptrdiff_t length, KEY low, KEY high, Progress *progress)
+{
+    KEY guesses[2];
+    int unused_guesses = KEY_BITS > 16 && length >= LENGTH_WORTH_SAMPLING ? 2 : 0;
+    if (unused_guesses > 0) {
+        KEYED(guess_cuts)(guesses, keys, length);
+    }
+    const char *rows = (const char *)keys;
+    ptrdiff_t row_count = KEYED(complete_rows)(keys, length, KEY_MIN);
+    ptrdiff_t target = length / 2;
+    ptrdiff_t from_low = length; /* the number of keys from `low` up */
+    ptrdiff_t above_high = 0;
+    bool is_exact = false;
+    while (low < high && !progress->stopped) {
+        KEY cut = (KEY)((low & high) + ((low ^ high) >> 1));
+        if (unused_guesses > 0) {
+            const KEY guess = guesses[--unused_guesses];
+            cut = guess >= low && guess < high ? guess : cut;
+        }
+        const ptrdiff_t above = KEYED(total_above)(rows, row_count, cut, progress);
+        if (above == target) {
+            is_exact = true;
+            low = high = cut;
+        } else if (above > target) {
+            low = (KEY)(cut + 1);
+            from_low = above;
+        } else {
+            high = cut;
+            above_high = above;
+        }
+        /* Both middles are still within [low, high], so the other keys need not be read again. */
+        const ptrdiff_t left = from_low - above_high;
+        if (KEY_BITS > 16 && low < high && length * KEY_BYTES > BYTES_WORTH_DROPPING &&
+            left < length / KEYS_FOR_EACH_KEPT && !progress->stopped) {
+            KEYED(keep_between)(keys, length, low, high, progress);
+            target -= above_high;
+            above_high = 0;
+            from_low = length = left;
+            row_count = KEYED(complete_rows)(keys, length, KEY_MIN);
+        }
+    }
+    if (!is_exact) {
+        return (KEYED(Span)){KEYED(all)(low), KEYED(all)(low)};
+    }
+    const KEYED(Span) nearest = KEYED(neighbours)(rows, row_count, KEYED(all)(low));
+    return (KEYED(Span)){KEYED(all)(KEYED(greatest)(nearest.low)),
+                         KEYED(all)(KEYED(least)(nearest.high))};
+}
+
+static KEYS KEYED(rank_lane)(Ranked *ranked, const Reduction *reduction, Encoding encoding,
+                             ptrdiff_t index)
+{
+    const ptrdiff_t length = reduction->tile.along.count;
+    KEY *keys = (KEY *)reduction->scratch;
+    const KEYED(Span) span =
+        KEYED(encode)(reduction->scratch, KEYED(complete_rows)(keys, length, keys[0]), encoding);
+    const KEY highest = KEYED(greatest)(span.high);
+    const KEYED(Span) middles =
+        KEYED(middles_of_lane)(keys, length, KEYED(least)(span.low), highest, reduction->progress);
+    KEYED(store_ranked)(ranked, index, 1, middles, KEYED(all)(highest), encoding);
+    return span.high;
+}
+
+/* Returns whether any key was the greatest possible, as a NaN's is. */
+static bool KEYED(rank)(Ranked *ranked, const char *src, Format format, const Reduction *reduction,
+                        Encoding encoding)
+{
+    const Tile *tile = &reduction->tile;
+    const ptrdiff_t count = tile->groups.count * tile->lanes.count;
+    const ptrdiff_t length = tile->along.count;
+    const bool is_side_by_side =
+        length <= SHORT_MEDIAN_LANE ||
+        (count > WIDTH / 4 && length <= LONGEST_MEDIAN_SIDE_BY_SIDE &&
+         (tile->along.src_stride != KEY_BYTES || length / WIDTH < MOST_TRANSPOSED_MEDIAN_VECTORS));
+    const ptrdiff_t step = is_side_by_side ? WIDTH : 1;
+    KEYS highest = {0};
+    for (ptrdiff_t i = 0; i < count && !stop_after(reduction->progress, length * step * 8);
+         i += step) {
+        if (is_side_by_side) {
+            const ptrdiff_t lanes = smaller(WIDTH, count - i);
+            gather_side_by_side(src, format, reduction, i, lanes);
+            highest = KEYED(max)(highest,
+                                 KEYED(rank_side_by_side)(ranked, reduction, encoding, i, lanes));
+        } else if (gather_lane(src, format, reduction, i)) {
+            highest = KEYED(max)(highest, KEYED(rank_lane)(ranked, reduction, encoding, i));
+        }
+    }
+    return any_bit_set((Bytes)(highest == KEY_MAX));
+}
+
+#undef KEY_BITS

@@ -1,0 +1,245 @@
+#include "kernels/odd/odd.h"
+
+#include "kernels/copy/ends.h"
+#include "kernels/nest.h"
+#include "kernels/reals.h"
+
+/* ---- 2 * edge - x, for each type. The zeros that complete a vector raise no flag. ---- */
+
+typedef Bytes Reflect(Bytes edge, Bytes x);
+
+#define DEFINE_REFLECT(name, Vector)                                                               \
+    static inline Bytes name(Bytes edge, Bytes x)                                                  \
+    {                                                                                              \
+        return (Bytes)((Vector)edge + (Vector)edge - (Vector)x);                                   \
+    }
+
+DEFINE_REFLECT(reflect_8, Uint8s)
+DEFINE_REFLECT(reflect_16, Uint16s)
+DEFINE_REFLECT(reflect_32, Uint32s)
+DEFINE_REFLECT(reflect_64, Uint64s)
+DEFINE_REFLECT(reflect_float, Floats)
+DEFINE_REFLECT(reflect_double, Doubles)
+
+static inline Bytes reflect_boolean(Bytes edge, Bytes x)
+{
+    return (Bytes)((edge | x) != 0) & 1;
+}
+
+static inline Bytes reflect_half(Bytes edge, Bytes x)
+{
+    Bytes16 blocks[VECTOR_BYTES / 16];
+    for (ptrdiff_t i = 0; i < VECTOR_BYTES / 16; i++) {
+        /* Doubled by way of the top of a float's range, it overflows just where a half would. */
+        const Octet twice = widen_halves(load16((char *)&edge + 16 * i)) * 0x1p113F * 0x1p-112F;
+        blocks[i] = round_to_halves(twice - widen_halves(load16((char *)&x + 16 * i)));
+    }
+    return load_blocks((const char *)blocks, 16);
+}
+
+/* NumPy multiplies by 2 + 0j, which shows in infinities and in the sign of a zero. */
+#define DEFINE_COMPLEX_REFLECT(name, Vector, Real)                                                 \
+    static inline Bytes name(Bytes edge, Bytes x)                                                  \
+    {                                                                                              \
+        static const Real zeros[] = {-0.0F, 0, -0.0F, 0};                                          \
+        const Vector crossed =                                                                     \
+            (Vector)swap_pairs(edge, sizeof(Real)) * (Vector)load_blocks((const char *)zeros, 0);  \
+        return (Bytes)(2 * (Vector)edge + crossed - (Vector)x);                                    \
+    }
+
+DEFINE_COMPLEX_REFLECT(reflect_complex64, Floats, float)
+DEFINE_COMPLEX_REFLECT(reflect_complex128, Doubles, double)
+
+/* ---- Loops ---- */
+
+/* A nest that also steps through the edges. */
+typedef struct {
+    Nest nest;
+    const char *edges;
+    ptrdiff_t edge_strides[3];
+} Walk;
+
+/* Runs a statement with `to`, `from` and `edge` at the start of each inner loop. */
+#define FOR_EACH_LINE(walk, ...)                                                                   \
+    FOR_EACH_ROW((walk).nest, {                                                                    \
+        const char *edge =                                                                         \
+            (walk).edges + plane * (walk).edge_strides[0] + row * (walk).edge_strides[1];          \
+        __VA_ARGS__;                                                                               \
+    })
+
+/* A row of at least `chunk` bytes. It may be in place, so the last chunk is computed first. */
+static ALWAYS_INLINE void reflect_row(Reflect *reflect, char *to, const char *from,
+                                      const char *edge, ptrdiff_t bytes, ptrdiff_t chunk)
+{
+    const ptrdiff_t last = bytes - chunk;
+    const Bytes tail = reflect(load_part(edge + last, chunk), load_part(from + last, chunk));
+    for (ptrdiff_t i = 0; i < last; i += chunk) {
+        store_part(to + i, reflect(load_part(edge + i, chunk), load_part(from + i, chunk)), chunk);
+    }
+    store_part(to + last, tail, chunk);
+}
+
+/* For lines of small cells, which have an element of each of a few lanes, as pixels do. A stretch
+   is as many cells as fit in a block. With cells of 3 bytes:
+
+     source                 ... abc def ghi jkl mno EEE      (EEE is the edge)
+     picked by `reverse`        mno jkl ghi def abc
+     picked by `repeat`         EEE EEE EEE EEE EEE */
+typedef struct {
+    ptrdiff_t cell, stretch; /* in bytes */
+    Bytes16 reverse, repeat;
+} CellShuffles;
+
+static ptrdiff_t end_of_cell(ptrdiff_t cell)
+{
+    return cell == 1 ? 1 : cell < 4 ? 2 : 4;
+}
+
+/* A cell has up to 8 bytes. */
+static CellShuffles shuffles_for(ptrdiff_t cell)
+{
+    const ptrdiff_t stretch = 16 / (int)cell * cell;
+    uint8_t reverse[16];
+    uint8_t repeat[16];
+    ptrdiff_t within = 0;
+    for (int place = 0; place < 16; place++, within = within + 1 < cell ? within + 1 : 0) {
+        const ptrdiff_t byte = byte_of_ends(place, stretch);
+        within = place == 8 ? (int)byte % (int)cell : within;
+        reverse[place] = place_in_ends(stretch - cell - (byte - within) + within, stretch, 8);
+        repeat[place] = place_in_ends(within, cell, end_of_cell(cell));
+    }
+    return (CellShuffles){cell, stretch, load16(reverse), load16(repeat)};
+}
+
+static ALWAYS_INLINE void reflect_cells(Reflect *reflect, char *to, const char *from,
+                                        const char *edge, ptrdiff_t count, CellShuffles shuffles)
+{
+    const ptrdiff_t cell = shuffles.cell;
+    const ptrdiff_t stretch = shuffles.stretch;
+    const ptrdiff_t last = count * cell - stretch;
+    const Bytes16 edge_cell = cell >= 4   ? load_ends(edge, cell, 4)
+                              : cell >= 2 ? load_ends(edge, cell, 2)
+                                          : load_ends(edge, cell, 1);
+    const Bytes edges = extend16(shuffle16(edge_cell, shuffles.repeat));
+    for (ptrdiff_t next = 0; next < last + stretch; next += stretch) {
+        const ptrdiff_t i = smaller(next, last);
+        const Bytes16 x =
+            shuffle16(load_ends(from + cell - stretch - i, stretch, 8), shuffles.reverse);
+        const Bytes reflected = reflect(edges, extend16(x));
+        store_ends(to + i, stretch, load16(&reflected));
+    }
+}
+
+typedef enum { IN_ROWS, IN_CELLS, ONE_BY_ONE } Arrangement;
+
+/* In rows the inner loop is contiguous. In cells it has a cell's size for its stride. */
+static ALWAYS_INLINE void run_walk(Reflect *reflect, ptrdiff_t size, char *dst, const char *src,
+                                   const Walk walk, Arrangement arrangement)
+{
+    const Loop line = walk.nest.inner;
+    if (arrangement == IN_ROWS && line.count * size >= VECTOR_BYTES) {
+        FOR_EACH_LINE(walk, reflect_row(reflect, to, from, edge, line.count * size, VECTOR_BYTES))
+    } else if (arrangement == IN_ROWS && VECTOR_BYTES > 16) {
+        FOR_EACH_LINE(walk, reflect_row(reflect, to, from, edge, line.count * size, 16))
+    } else if (arrangement == IN_CELLS && HAS_SHUFFLE && size <= 8) {
+        const CellShuffles shuffles = shuffles_for(line.dst_stride);
+        FOR_EACH_LINE(walk, reflect_cells(reflect, to, from, edge, line.count, shuffles))
+    } else {
+        FOR_EACH_LINE(
+            walk, UNROLLED_TWICE for (ptrdiff_t i = 0; i < line.count; i++) {
+                store_part(to + i * line.dst_stride,
+                           reflect(load_part(edge + i * walk.edge_strides[2], size),
+                                   load_part(from + i * line.src_stride, size)),
+                           size);
+            })
+    }
+}
+
+typedef void RunWalk(char *dst, const char *src, const Walk *walk, Arrangement arrangement);
+
+#define DEFINE_WALK(type, size)                                                                    \
+    static void walk_##type(char *dst, const char *src, const Walk *walk, Arrangement arrangement) \
+    {                                                                                              \
+        run_walk(reflect_##type, size, dst, src, *walk, arrangement);                              \
+    }
+
+DEFINE_WALK(boolean, 1)
+DEFINE_WALK(8, 1)
+DEFINE_WALK(16, 2)
+DEFINE_WALK(32, 4)
+DEFINE_WALK(64, 8)
+DEFINE_WALK(half, 2)
+DEFINE_WALK(float, 4)
+DEFINE_WALK(double, 8)
+DEFINE_WALK(complex64, 8)
+DEFINE_WALK(complex128, 16)
+
+static void reflect_extended(char *to, const char *from, const char *edge, bool has_two_parts)
+{
+    const extended re = load_extended(edge);
+    if (has_two_parts) {
+        const extended im = load_extended(edge + sizeof re);
+        store_extended(to + sizeof re, (2 * im + 0 * re) - load_extended(from + sizeof re));
+        store_extended(to, (2 * re - 0 * im) - load_extended(from));
+    } else {
+        store_extended(to, 2 * re - load_extended(from));
+    }
+}
+
+static void walk_extended(char *dst, const char *src, const Walk *walk, bool has_two_parts)
+{
+    const Loop line = walk->nest.inner;
+    FOR_EACH_LINE(
+        *walk, for (ptrdiff_t i = 0; i < line.count; i++) {
+            reflect_extended(to + i * line.dst_stride, from + i * line.src_stride,
+                             edge + i * walk->edge_strides[2], has_two_parts);
+        })
+}
+
+/* ---- Choosing among them ---- */
+
+static Arrangement plan_walk(Walk *walk, ptrdiff_t size, const Edges *edges, const Tile *tile)
+{
+    const Loop groups = tile->groups;
+    const Loop lanes = tile->lanes;
+    const Loop along = tile->along;
+    const ptrdiff_t by_group = edges->group_stride;
+    const ptrdiff_t by_lane = edges->lane_stride;
+    const bool are_cells = lanes.dst_stride == size && lanes.src_stride == size && by_lane == size;
+    const ptrdiff_t cell = are_cells ? lanes.count * size : size;
+    if (are_cells && cell >= 16) {
+        *walk = (Walk){{groups, along, lanes}, edges->data, {by_group, 0, by_lane}};
+        return IN_ROWS;
+    }
+    if (HAS_SHUFFLE && cell <= 8 && along.dst_stride == cell && along.src_stride == -cell &&
+        (along.count + 1) * cell > 16 &&
+        groups.count * lanes.count * along.count >= FEWEST_SHUFFLED_ODD_CELLS) {
+        *walk = are_cells ? (Walk){{ONCE, groups, along}, edges->data, {0, by_group, 0}}
+                          : (Walk){{groups, lanes, along}, edges->data, {by_group, by_lane, 0}};
+        return IN_CELLS;
+    }
+    /* Nothing is contiguous, so the longest loop goes inside. */
+    if (along.count > larger(lanes.count, groups.count)) {
+        *walk = (Walk){{groups, lanes, along}, edges->data, {by_group, by_lane, 0}};
+    } else if (groups.count > lanes.count) {
+        *walk = (Walk){{lanes, along, groups}, edges->data, {by_lane, 0, by_group}};
+    } else {
+        *walk = (Walk){{groups, along, lanes}, edges->data, {by_group, 0, by_lane}};
+    }
+    return ONE_BY_ONE;
+}
+
+void reflect_oddly(char *dst, const char *src, Number number, const Edges *edges, const Tile *tile)
+{
+    static RunWalk *const by_number[NUMBER_COUNT] = {
+        walk_boolean, walk_8,         walk_8,          walk_16,   walk_16,    walk_32,
+        walk_32,      walk_64,        walk_64,         walk_half, walk_float, walk_double,
+        NULL,         walk_complex64, walk_complex128, NULL};
+    Walk walk;
+    const Arrangement arrangement = plan_walk(&walk, number_size(number), edges, tile);
+    if (by_number[number]) {
+        by_number[number](dst, src, &walk, arrangement);
+    } else {
+        walk_extended(dst, src, &walk, is_complex(number));
+    }
+}

@@ -1,0 +1,290 @@
+/* A ramp is computed on terms of its own precision, and converted to and from its elements. Half
+   precision is computed in floats, and rounded after each operation. */
+#include "kernels/ramp/ramp.h"
+
+#include "kernels/convert/convert.h"
+#include "kernels/convert/quads.h"
+#include "kernels/nest.h"
+#include "kernels/reals.h"
+
+#include <stdalign.h>
+
+typedef struct {
+    void (*subtract)(char *terms, const char *edges, ptrdiff_t count, ptrdiff_t parts,
+                     const char *end);
+    void (*enumerate)(void *terms, ptrdiff_t count, ptrdiff_t parts, ptrdiff_t first,
+                      ptrdiff_t step);
+    bool (*divide)(void *terms, ptrdiff_t count, ptrdiff_t parts, const void *width);
+    void (*multiply)(char *dst, const Products *products, ptrdiff_t parts, const char *end);
+} Arithmetic;
+
+#define REAL float
+#include "kernels/ramp/terms.inc"
+#define REAL double
+#include "kernels/ramp/terms.inc"
+#define REAL extended
+#include "kernels/ramp/terms.inc"
+
+typedef struct {
+    const Arithmetic *arithmetic;
+    Format format;
+    ptrdiff_t parts;
+    bool are_halves;
+} Terms;
+
+static ALWAYS_INLINE Terms terms_of(RampTypes types)
+{
+    static const Arithmetic *const by_precision[] = {&arithmetic_float, &arithmetic_float,
+                                                     &arithmetic_double, &arithmetic_extended};
+    const Number number = term_type(types.format.number, types.precision);
+    return (Terms){by_precision[types.precision], native(number), is_complex(number) ? 2 : 1,
+                   types.precision == PRECISION_HALF};
+}
+
+static bool are_elements(Terms terms, RampTypes types)
+{
+    return terms.format.number == types.format.number && !types.format.is_swapped;
+}
+
+static NEVER_INLINE void round_floats(char *floats, ptrdiff_t count)
+{
+    Half halves[STAGE_BYTES / sizeof(float)];
+    convert_row(halves, native(NUMBER_FLOAT16), floats, native(NUMBER_FLOAT32), count);
+    convert_row(floats, native(NUMBER_FLOAT32), halves, native(NUMBER_FLOAT16), count);
+}
+
+static ALWAYS_INLINE void round_terms(Terms terms, void *values, ptrdiff_t count)
+{
+    if (terms.are_halves) {
+        round_floats(values, count);
+    }
+}
+
+/* Returns whether any quotient is zero. */
+static ALWAYS_INLINE bool divide_by_width(Terms terms, void *values, ptrdiff_t count,
+                                          const Ramp *ramp)
+{
+    extended width;
+    terms.arithmetic->enumerate(&width, 1, 1, ramp->width, 0);
+    round_terms(terms, &width, 1);
+    const bool has_zero = terms.arithmetic->divide(values, count, terms.parts, &width);
+    round_terms(terms, values, count);
+    return terms.are_halves ? divide_float(values, count, 1, &(float){1}) : has_zero;
+}
+
+/* slopes = edges - end, where the edges are already terms. */
+static ALWAYS_INLINE void subtract_end(Terms terms, char *slopes, const char *edges,
+                                       ptrdiff_t count, const Ramp *ramp)
+{
+    const float half_end = terms.are_halves ? half_to_float(load_uint16(ramp->end)) : 0;
+    terms.arithmetic->subtract(slopes, edges, count, terms.parts,
+                               terms.are_halves ? (const char *)&half_end : ramp->end);
+    round_terms(terms, slopes, count);
+}
+
+bool ramp_slopes(void *slopes, const char *edges, ptrdiff_t count, const Ramp *ramp,
+                 RampTypes types)
+{
+    const Terms terms = terms_of(types);
+    if (!are_elements(terms, types)) {
+        convert_row(slopes, terms.format, edges, types.format, count);
+        edges = slopes;
+    }
+    if (edges != slopes || terms.format.number != NUMBER_FLOAT64 || load_uint64(ramp->end) != 0) {
+        subtract_end(terms, slopes, edges, count, ramp);
+    }
+    return !ramp->divide_factors && divide_by_width(terms, slopes, count, ramp);
+}
+
+void ramp_factors(void *factors, ptrdiff_t first, ptrdiff_t step, ptrdiff_t count, const Ramp *ramp,
+                  RampTypes types)
+{
+    const Terms terms = terms_of(types);
+    terms.arithmetic->enumerate(factors, count, terms.parts, first, step);
+    round_terms(terms, factors, count);
+    if (ramp->divide_factors) {
+        divide_by_width(terms, factors, count, ramp);
+    }
+}
+
+/* ---- Products in double precision, the default, are stored as they are computed ---- */
+
+/* The quads of a block take the three `slopes` in turn. */
+static ALWAYS_INLINE void product_block(char *dst, const Quad slopes[3], const double *columns,
+                                        double end, Number number, bool ends_at_zero)
+{
+    Quad quads[BLOCK_QUADS];
+    UNROLLED
+    for (ptrdiff_t i = 0; i < BLOCK_QUADS; i++) {
+        const Quad product = slopes[i % 3] * load_quad(columns + 4 * i);
+        quads[i] = ends_at_zero ? product : product + end;
+    }
+    store_block(dst, quads, number, ends_at_zero);
+}
+
+/* With any period up to 4, a row's slopes repeat after three quads, and a block is four. */
+static ALWAYS_INLINE void product_blocks(char *dst, Products products, int period, double end,
+                                         Number number, bool ends_at_zero)
+{
+    const double *columns = products.columns;
+    const double *row = products.rows;
+    const ptrdiff_t size = number_size(number);
+    const ptrdiff_t last = products.column_count - BLOCK_ITEMS;
+    for (ptrdiff_t r = 0; r < products.row_count; r++, row += period, dst += products.dst_stride) {
+        Quad slopes[3];
+        for (int i = 0; i < 3; i++) {
+            slopes[i] = (Quad){row[4 * i % period], row[(4 * i + 1) % period],
+                               row[(4 * i + 2) % period], row[(4 * i + 3) % period]};
+        }
+        const Quad at_end[] = {slopes[2], slopes[0], slopes[1]};
+        for (ptrdiff_t c = 0; c < last; c += BLOCK_ITEMS) {
+            product_block(dst + c * size, slopes, columns + c, end, number, ends_at_zero);
+            const Quad first = slopes[0];
+            slopes[0] = slopes[1];
+            slopes[1] = slopes[2];
+            slopes[2] = first;
+        }
+        product_block(dst + last * size, at_end, columns + last, end, number, ends_at_zero);
+    }
+}
+
+static ALWAYS_INLINE void blocks_by_period(char *dst, Products products, double end, Number number,
+                                           bool ends_at_zero)
+{
+    if (products.period == 1 || longest_period(native(number), PRECISION_DOUBLE) == 1) {
+        product_blocks(dst, products, 1, end, number, ends_at_zero);
+    } else if (products.period == 2) {
+        product_blocks(dst, products, 2, end, number, ends_at_zero);
+    } else if (products.period == 3) {
+        product_blocks(dst, products, 3, end, number, ends_at_zero);
+    } else {
+        product_blocks(dst, products, 4, end, number, ends_at_zero);
+    }
+}
+
+/* Returns false for a type that has no such loop. */
+static bool store_products(char *dst, Products products, double end, Number number)
+{
+    /* An unsigned ramp to zero has nothing to add, and stays in the type's range. */
+    if (number == NUMBER_UINT8 && end == 0) {
+        blocks_by_period(dst, products, end, NUMBER_UINT8, true);
+    } else if (number == NUMBER_UINT16 && end == 0) {
+        blocks_by_period(dst, products, end, NUMBER_UINT16, true);
+    } else if (number == NUMBER_INT8 || number == NUMBER_UINT8) {
+        blocks_by_period(dst, products, end, NUMBER_INT8, false);
+    } else if (number == NUMBER_INT16 || number == NUMBER_UINT16) {
+        blocks_by_period(dst, products, end, NUMBER_INT16, false);
+    } else if (number == NUMBER_INT32) {
+        blocks_by_period(dst, products, end, NUMBER_INT32, false);
+    } else if (number == NUMBER_FLOAT16) {
+        blocks_by_period(dst, products, end, NUMBER_FLOAT16, false);
+    } else if (number == NUMBER_FLOAT32) {
+        blocks_by_period(dst, products, end, NUMBER_FLOAT32, false);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/* ---- Other products are staged as terms, and converted ---- */
+
+static void multiply(Terms terms, char *dst, const Products *products, const Ramp *ramp)
+{
+    if (!terms.are_halves) {
+        terms.arithmetic->multiply(dst, products, terms.parts, ramp->end);
+        return;
+    }
+    const ptrdiff_t count = products->row_count * products->column_count;
+    const float minus_end = -half_to_float(load_uint16(ramp->end));
+    multiply_float(dst, products, 1, (const char *)&(float){-0.0F});
+    round_floats(dst, count);
+    subtract_float(dst, dst, count, 1, (const char *)&minus_end);
+    round_floats(dst, count);
+}
+
+static NEVER_INLINE void convert_products(char *dst, const Products *products, const Ramp *ramp,
+                                          RampTypes types)
+{
+    alignas(VECTOR_BYTES) char stage[STAGE_BYTES];
+    const Terms terms = terms_of(types);
+    const ptrdiff_t size = number_size(terms.format.number);
+    const Nest nest = {ONCE,
+                       {products->row_count, products->dst_stride, 0},
+                       {products->column_count, number_size(types.format.number), 0}};
+    for (Pieces pieces = cut_nest(&nest, STAGE_BYTES / size, 1); next_piece(&pieces);) {
+        const Nest piece = with_dense_src(pieces.piece, size);
+        const Products some = {(const char *)products->rows + pieces.at[1] * size,
+                               (const char *)products->columns + pieces.at[2] * size,
+                               piece.middle.count,
+                               piece.inner.count,
+                               1,
+                               piece.middle.src_stride};
+        multiply(terms, stage, &some, ramp);
+        convert_numbers(dst + pieces.dst_offset, types.format, stage, terms.format, &piece);
+    }
+}
+
+void ramp_products(char *dst, const Products *products, const Ramp *ramp, RampTypes types)
+{
+    const Terms terms = terms_of(types);
+    if (are_elements(terms, types)) {
+        multiply(terms, dst, products, ramp);
+    } else if (types.precision != PRECISION_DOUBLE || types.format.is_swapped ||
+               products->column_count < BLOCK_ITEMS ||
+               !store_products(dst, *products, load_double(ramp->end), types.format.number)) {
+        convert_products(dst, products, ramp, types);
+    }
+}
+
+/* ---- The outermost element: 0 * (edge - end) + end ---- */
+
+static ALWAYS_INLINE void outermost_row(char *dst, const char *edges, Loop lanes, double end,
+                                        bool is_single)
+{
+    INDEPENDENT_ITERATIONS
+    for (ptrdiff_t i = 0; i < lanes.count; i++) {
+        const char *edge = edges + i * lanes.src_stride;
+        if (is_single) {
+            store_float(dst + i * lanes.dst_stride, (float)(0 * (load_float(edge) - end) + end));
+        } else {
+            store_double(dst + i * lanes.dst_stride, 0 * (load_double(edge) - end) + end);
+        }
+    }
+}
+
+static NEVER_INLINE void convert_outermost(char *dst, const char *src, const Nest *lanes,
+                                           const Ramp *ramp, RampTypes types)
+{
+    alignas(VECTOR_BYTES) char stage[2][STAGE_BYTES / 2];
+    const extended zero[2] = {0};
+    const Terms terms = terms_of(types);
+    const ptrdiff_t size = number_size(terms.format.number);
+    for (Pieces pieces = cut_nest(lanes, STAGE_BYTES / 2 / size, 1); next_piece(&pieces);) {
+        const Nest gather = with_dense_dst(pieces.piece, size);
+        const Nest scatter = with_dense_src(pieces.piece, size);
+        convert_numbers(stage[0], terms.format, src + pieces.src_offset, types.format, &gather);
+        subtract_end(terms, stage[0], stage[0], point_count(&gather), ramp);
+        multiply(terms, stage[1], &(Products){zero, stage[0], 1, point_count(&gather), 1, 0}, ramp);
+        convert_numbers(dst + pieces.dst_offset, types.format, stage[1], terms.format, &scatter);
+    }
+}
+
+void ramp_outermost(char *dst, const char *src, const Nest *lanes, const Ramp *ramp,
+                    RampTypes types)
+{
+    const Nest nest = *lanes;
+    const Number number = types.format.number;
+    if (types.precision != PRECISION_DOUBLE || types.format.is_swapped ||
+        (number != NUMBER_FLOAT32 && number != NUMBER_FLOAT64)) {
+        convert_outermost(dst, src, lanes, ramp, types);
+        return;
+    }
+    const double end = load_double(ramp->end);
+    if (number == NUMBER_FLOAT64) {
+        FOR_EACH_ROW(nest, outermost_row(to, from, nest.inner, end, false))
+    } else if (nest.inner.dst_stride == 4 && nest.inner.src_stride == 4) {
+        FOR_EACH_ROW(nest, outermost_row(to, from, (Loop){nest.inner.count, 4, 4}, end, true))
+    } else {
+        FOR_EACH_ROW(nest, outermost_row(to, from, nest.inner, end, true))
+    }
+}

@@ -1,0 +1,84 @@
+/* Arithmetic on dense arrays of terms, each of `parts` reals. */
+
+/* terms = edges - end. The two may be the same. */
+static void NAMED(subtract)(char *terms, const char *edges, ptrdiff_t count, ptrdiff_t parts,
+                            const char *end)
+{
+    const REAL re = NAMED(load)(end);
+    const REAL last = NAMED(load)(end + (parts - 1) * REAL_BYTES);
+    const ptrdiff_t reals = count * parts;
+    INDEPENDENT_ITERATIONS
+    for (ptrdiff_t i = 0; i < reals - 1; i += 2) {
+        const REAL a = NAMED(load)(edges + i * REAL_BYTES) - re;
+        const REAL b = NAMED(load)(edges + (i + 1) * REAL_BYTES) - last;
+        NAMED(store)(terms + i * REAL_BYTES, a);
+        NAMED(store)(terms + (i + 1) * REAL_BYTES, b);
+    }
+    if (reals % 2) {
+        NAMED(store)(terms + (reals - 1) * REAL_BYTES,
+                     NAMED(load)(edges + (reals - 1) * REAL_BYTES) - re);
+    }
+}
+
+static void NAMED(enumerate)(void *dst, ptrdiff_t count, ptrdiff_t parts, ptrdiff_t first,
+                             ptrdiff_t step)
+{
+    REAL *terms = dst;
+    KEEP_ROLLED
+    for (ptrdiff_t i = 0; i < count; i++) {
+        terms[i * parts + parts - 1] = 0;
+        terms[i * parts] = (REAL)(first + i * step);
+    }
+}
+
+/* The divisor is a real. Returns whether any quotient is zero. */
+static bool NAMED(divide)(void *dst, ptrdiff_t count, ptrdiff_t parts, const void *width)
+{
+    REAL *terms = dst;
+    const REAL divisor = *(const REAL *)width;
+    ptrdiff_t zeros = 0;
+    for (ptrdiff_t i = 0; parts == 1 && i < count; i++) {
+        terms[i] /= divisor;
+        zeros += terms[i] == 0;
+    }
+    /* NumPy's complex division, for a real divisor. The zeros show in infinities and signs. */
+    for (ptrdiff_t i = 0; parts == 2 && i < 2 * count; i += 2) {
+        const REAL re = terms[i];
+        terms[i] = (re + terms[i + 1] * 0) * (1 / divisor);
+        terms[i + 1] = (terms[i + 1] - re * 0) * (1 / divisor);
+        zeros += (terms[i] == 0) & (terms[i + 1] == 0);
+    }
+    return zeros > 0;
+}
+
+/* The period is 1. */
+static void NAMED(multiply)(char *dst, const Products *shared, ptrdiff_t parts, const char *end)
+{
+    const Products products = *shared;
+    const REAL *row = products.rows;
+    const REAL *columns = products.columns;
+    const REAL end_re = NAMED(load)(end);
+    const REAL end_im = NAMED(load)(end + (parts - 1) * REAL_BYTES);
+    const ptrdiff_t lone_reals = parts == 1 ? products.column_count : 0;
+    const ptrdiff_t paired_reals = parts == 2 ? 2 * products.column_count : 0;
+    for (ptrdiff_t r = 0; r < products.row_count; r++, row += parts, dst += products.dst_stride) {
+        const REAL re = row[0];
+        const REAL im = row[parts - 1];
+        INDEPENDENT_ITERATIONS
+        for (ptrdiff_t c = 0; c < lone_reals; c++) {
+            NAMED(store)(dst + c * REAL_BYTES, re * columns[c] + end_re);
+        }
+        INDEPENDENT_ITERATIONS
+        for (ptrdiff_t c = 0; c < paired_reals; c += 2) {
+            const REAL x = columns[c];
+            const REAL y = columns[c + 1];
+            NAMED(store)(dst + c * REAL_BYTES, (re * x + -im * y) + end_re);
+            NAMED(store)(dst + (c + 1) * REAL_BYTES, (re * y + im * x) + end_im);
+        }
+    }
+}
+
+static const Arithmetic NAMED(arithmetic) = {NAMED(subtract), NAMED(enumerate), NAMED(divide),
+                                             NAMED(multiply)};
+
+#undef REAL

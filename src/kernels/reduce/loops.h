@@ -1,0 +1,258 @@
+/* The loops of a Reducer, for any operation on vectors. They are compiled for each Operation. */
+#pragma once
+
+#include "kernels/reduce/reducer.h"
+
+typedef struct {
+    ptrdiff_t itemsize;
+    ptrdiff_t total_size; /* the same, or for unsigned integers twice that */
+    uint64_t identity;    /* in every 8 bytes: the total of no elements */
+    bool any_order;       /* the order of the joins cannot show */
+    Bytes (*prepare)(Bytes elements, Bytes flip);
+    Bytes (*join)(Bytes a, Bytes b);
+} Operation;
+
+static inline Bytes unchanged(Bytes elements, Bytes flip)
+{
+    (void)flip;
+    return elements;
+}
+
+static inline Bytes flipped(Bytes elements, Bytes flip)
+{
+    return elements ^ flip;
+}
+
+/* As many elements as there are totals in a vector. */
+static ALWAYS_INLINE Bytes read_vector(Operation op, const char *src, Bytes flip)
+{
+    const bool widens = op.total_size > op.itemsize;
+    return op.prepare(widens ? load_widened(src, op.itemsize) : load_bytes(src), flip);
+}
+
+static ALWAYS_INLINE Bytes read_one(Operation op, const char *src, Bytes flip)
+{
+    const bool widens = op.total_size > op.itemsize;
+    return op.prepare(widens ? first_element(load_unsigned(src, op.itemsize), op.total_size)
+                             : load_part(src, op.itemsize),
+                      flip);
+}
+
+/* Joins `count` vectors to the total. */
+static ALWAYS_INLINE Bytes reduce_column(Operation op, Bytes total, const char *src,
+                                         ptrdiff_t count, ptrdiff_t stride, Bytes flip)
+{
+    ptrdiff_t i = 0;
+    for (; i + 4 <= count; i += 4) {
+        const Bytes a = read_vector(op, src + i * stride, flip);
+        const Bytes b = read_vector(op, src + (i + 1) * stride, flip);
+        const Bytes c = read_vector(op, src + (i + 2) * stride, flip);
+        const Bytes d = read_vector(op, src + (i + 3) * stride, flip);
+        total = op.any_order ? op.join(total, op.join(op.join(a, b), op.join(c, d)))
+                             : op.join(op.join(op.join(op.join(total, a), b), c), d);
+    }
+    KEEP_ROLLED
+    for (; i < count; i++) {
+        total = op.join(total, read_vector(op, src + i * stride, flip));
+    }
+    return total;
+}
+
+static ALWAYS_INLINE void reduce_rows(Operation op, char *totals, const char *src, const Tile *tile,
+                                      ptrdiff_t rows, Bytes flip, bool resumes)
+{
+    const Loop groups = tile->groups;
+    const ptrdiff_t stride = tile->along.src_stride;
+    const ptrdiff_t bytes = tile->lanes.count * op.total_size;
+    const ptrdiff_t last = bytes - VECTOR_BYTES;
+    const ptrdiff_t ratio = op.total_size / op.itemsize;
+    const Bytes identity = broadcast(op.identity, 8);
+    for (ptrdiff_t group = 0; group < groups.count; group++, totals += bytes) {
+        const char *start = src + group * groups.src_stride;
+        /* The last vector overlaps the one before it, so it is read before that one changes. */
+        const Bytes tail = resumes ? load_bytes(totals + last) : identity;
+        for (ptrdiff_t i = 0; i < last; i += VECTOR_BYTES) {
+            const Bytes total = resumes ? load_bytes(totals + i) : identity;
+            store_bytes(totals + i,
+                        reduce_column(op, total, start + (size_t)i / ratio, rows, stride, flip));
+        }
+        store_bytes(totals + last,
+                    reduce_column(op, tail, start + last / ratio, rows, stride, flip));
+    }
+}
+
+/* A few rows at a time keeps the reads in long streams. */
+static ALWAYS_INLINE void reduce_across(Operation op, char *totals, const char *src,
+                                        const Tile *tile, const Totalling *job)
+{
+    const Loop along = tile->along;
+    const ptrdiff_t row_work = tile->groups.count * tile->lanes.count * op.itemsize;
+    const Bytes flip = broadcast(job->flip, 8);
+    const ptrdiff_t first_rows =
+        along.count < REDUCED_ROWS ? along.count : REDUCED_ROWS + along.count % REDUCED_ROWS;
+    reduce_rows(op, totals, src, tile, first_rows, flip, job->resumes);
+    for (ptrdiff_t row = first_rows;
+         row < along.count && !stop_after(job->progress, REDUCED_ROWS * row_work);
+         row += REDUCED_ROWS) {
+        reduce_rows(op, totals, src + row * along.src_stride, tile, REDUCED_ROWS, flip, true);
+    }
+}
+
+/* All ones, but for the first `count` bytes. */
+static ALWAYS_INLINE Bytes mask_from(ptrdiff_t count)
+{
+    static const int64_t window[2][CACHE_LINE / 8] = {{0}, {-1, -1, -1, -1, -1, -1, -1, -1}};
+    return load_bytes((const char *)window + CACHE_LINE - clamp(count, 0, VECTOR_BYTES));
+}
+
+/* Reduces each group to `lanes` vectors, in which total i belongs to lane i % lanes. */
+static ALWAYS_INLINE void reduce_to_vectors(Operation op, Bytes *partials, const char *src,
+                                            Loop groups, ptrdiff_t lanes, ptrdiff_t length,
+                                            const Totalling *job)
+{
+    enum { STRETCH = ITEMS_BETWEEN_POLLS / HALVED_TOGETHER };
+    const ptrdiff_t width = VECTOR_BYTES / op.total_size;
+    const ptrdiff_t step = width * op.itemsize;
+    const ptrdiff_t rows = (length - 1) / width;
+    const Bytes flip = broadcast(job->flip, 8);
+    /* The last vectors end with the group, so they begin with elements that the others have. */
+    const ptrdiff_t repeated = ((rows + 1) * width - length) * lanes * op.total_size;
+    for (ptrdiff_t v = 0; v < lanes; v++) {
+        const char *last = src + (length - width) * lanes * op.itemsize + v * step;
+        const Bytes is_new = mask_from(repeated - v * VECTOR_BYTES);
+        for (ptrdiff_t group = 0; group < groups.count; group++) {
+            const Bytes elements = read_vector(op, last + group * groups.src_stride, flip);
+            /* Only a sum, which widens, minds counting them twice. */
+            partials[group * lanes + v] =
+                op.total_size > op.itemsize ? elements & is_new : elements;
+        }
+    }
+    for (ptrdiff_t row = 0; row < rows; row += STRETCH) {
+        const ptrdiff_t count = smaller(STRETCH, rows - row);
+        for (ptrdiff_t group = 0; group < groups.count; group++) {
+            const char *start = src + group * groups.src_stride + row * lanes * step;
+            for (ptrdiff_t v = 0; v < lanes; v++) {
+                Bytes *partial = &partials[group * lanes + v];
+                *partial = reduce_column(op, *partial, start + v * step, count, lanes * step, flip);
+            }
+        }
+        if (stop_after(job->progress, groups.count * count * lanes * step)) {
+            return;
+        }
+    }
+}
+
+/* Each group is one stretch of memory in which a few lanes take turns, as colours do. */
+static ALWAYS_INLINE void reduce_interleaved(Operation op, char *totals, const char *src,
+                                             const Tile *tile, ptrdiff_t lanes,
+                                             const Totalling *job)
+{
+    Bytes partials[HALVED_TOGETHER + 1];
+    const Loop groups = tile->groups;
+    const ptrdiff_t together = HALVED_TOGETHER / lanes;
+    const bool resumes = job->resumes;
+    for (ptrdiff_t first = 0; first < groups.count && !job->progress->stopped; first += together) {
+        const Loop some = {smaller(together, groups.count - first), 0, groups.src_stride};
+        reduce_to_vectors(op, partials, src + first * groups.src_stride, some, lanes,
+                          tile->along.count, job);
+        partials[some.count * lanes] = partials[0]; /* read by the last join, and ignored */
+
+        /* Halve every group before any is halved again, so that no load waits for its store. */
+        KEEP_ROLLED
+        for (ptrdiff_t half = lanes * VECTOR_BYTES / 2; half >= lanes * op.total_size; half /= 2) {
+            for (ptrdiff_t i = 0; i < (lanes == 1 ? 1 : half); i += VECTOR_BYTES) {
+                for (ptrdiff_t group = 0; group < some.count; group++) {
+                    char *low = (char *)&partials[group * lanes] + i;
+                    store_bytes(low, op.join(load_bytes(low), load_bytes(low + half)));
+                }
+            }
+        }
+        for (ptrdiff_t group = 0; group < some.count; group++) {
+            const char *own = (const char *)&partials[group * lanes];
+            for (ptrdiff_t i = 0; i < lanes; i++, totals += op.total_size) {
+                const Bytes total = load_part(own + i * op.total_size, op.total_size);
+                store_part(totals,
+                           resumes ? op.join(load_part(totals, op.total_size), total) : total,
+                           op.total_size);
+            }
+        }
+    }
+}
+
+/* One element at a time, from several lanes, so that one join need not wait for the last. */
+static ALWAYS_INLINE void reduce_scattered(Operation op, char *totals, const char *src,
+                                           const Tile *tile, const Totalling *job)
+{
+    const Loop groups = tile->groups;
+    const Loop lanes = tile->lanes;
+    const Loop along = tile->along;
+    const Bytes flip = broadcast(job->flip, 8);
+    ptrdiff_t group = 0;
+    ptrdiff_t lane = 0;
+    if (along.count < SHORT_LOOP && !job->resumes) {
+        /* The processor overlaps such short lanes by itself. */
+        for (; group < groups.count; group++) {
+            for (lane = 0; lane < lanes.count; lane++, totals += op.total_size) {
+                const char *start = src + group * groups.src_stride + lane * lanes.src_stride;
+                Bytes total = op.join(broadcast(op.identity, 8), read_one(op, start, flip));
+                KEEP_ROLLED
+                for (ptrdiff_t i = 1; i < along.count; i++) {
+                    total = op.join(total, read_one(op, start + i * along.src_stride, flip));
+                }
+                store_part(totals, total, op.total_size);
+            }
+        }
+        return;
+    }
+    for (ptrdiff_t left = groups.count * lanes.count; left > 0; left -= CHAINS) {
+        const char *starts[CHAINS];
+        char *results[CHAINS];
+        Bytes chains[CHAINS];
+        for (int c = 0; c < CHAINS; c++) {
+            /* Spare chains repeat the last lane. */
+            starts[c] = src + group * groups.src_stride + lane * lanes.src_stride;
+            results[c] = totals;
+            chains[c] = job->resumes ? load_part(totals, op.total_size) : broadcast(op.identity, 8);
+            if (c + 1 < left) {
+                totals += op.total_size;
+                lane = lane + 1 < lanes.count ? lane + 1 : 0;
+                group += lane == 0;
+            }
+        }
+        for (ptrdiff_t i = 0; i < along.count;) {
+            const ptrdiff_t stretch = smaller(ITEMS_BETWEEN_POLLS / CHAINS, along.count - i);
+            for (const ptrdiff_t end = i + stretch; i < end; i++) {
+                for (int c = 0; c < CHAINS; c++) {
+                    chains[c] =
+                        op.join(chains[c], read_one(op, starts[c] + i * along.src_stride, flip));
+                }
+            }
+            if (stop_after(job->progress, stretch * CHAINS * ARITHMETIC_WORK)) {
+                return;
+            }
+        }
+        for (int c = 0; c < CHAINS; c++) {
+            store_part(results[c], chains[c], op.total_size);
+        }
+    }
+}
+
+#define DEFINE_LOOP(name, ...)                                                                     \
+    static void name(char *totals, const char *src, const Tile *tile, const Totalling *job)        \
+    {                                                                                              \
+        __VA_ARGS__;                                                                               \
+    }
+
+/* Defines a Reducer from the fields of an Operation. */
+#define DEFINE_REDUCER(name, ...) DEFINE_EXPANDED_REDUCER(name, __VA_ARGS__)
+#define DEFINE_EXPANDED_REDUCER(name, itemsize, total_size, identity, any_order, prepare, join)    \
+    static const Operation name##_op = {itemsize, total_size, identity, any_order, prepare, join}; \
+    DEFINE_LOOP(name##_across, reduce_across(name##_op, totals, src, tile, job))                   \
+    DEFINE_LOOP(name##_scattered, reduce_scattered(name##_op, totals, src, tile, job))             \
+    DEFINE_LOOP(                                                                                   \
+        name##_interleaved,                                                                        \
+        if (tile->lanes.count == 1) {                                                              \
+            reduce_interleaved(name##_op, totals, src, tile, 1, job);                              \
+        } else { reduce_interleaved(name##_op, totals, src, tile, tile->lanes.count, job); })      \
+    static const Reducer name = {total_size, false, name##_across,                                 \
+                                 (any_order) ? name##_interleaved : NULL, name##_scattered};

@@ -1,0 +1,9 @@
+/* The mean of any type. */
+#pragma once
+
+#include "kernels/kernels.h"
+#include "simd/simd.h"
+
+#define reduce_to_mean TIERED(reduce_to_mean)
+
+void reduce_to_mean(char *results, const char *src, Format format, const Reduction *reduction);
