@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import NDArray
 
 import padext
+from padext._spellings import read_array, read_axis, read_stat_length
 
 STATISTICS = ("maximum", "mean", "median", "minimum")
 
@@ -36,6 +36,7 @@ def parse_sides(
 ) -> list[tuple[Side, Side]]:
     """The (before, after) sides of each axis. Raises what `np.pad` would raise."""
     widths = _parse_widths(pad_width, len(shape))
+    mode = _as_lists(mode)
     _check_call(shape, dtype, widths, mode, keywords)
     modes = [mode] * len(shape) if isinstance(mode, str) else mode
     lengths = list(shape)
@@ -58,13 +59,20 @@ def parse_sides(
     return sides
 
 
+def _as_lists(mode: Any) -> Any:
+    """Turns each array or Series of names into a list, which is indexed by position."""
+    if getattr(mode, "ndim", 0):
+        mode = read_array(mode, "mode").tolist()
+    return [_as_lists(entry) for entry in mode] if isinstance(mode, list | tuple) else mode
+
+
 def _parse_widths(pad_width: Any, ndim: int) -> list[tuple[int, int]]:
     if isinstance(pad_width, dict):
         table = [(0, 0)] * ndim
         for axis, width in pad_width.items():
-            table[normalize_axis_index(axis, ndim, "pad_width")] = _parse_widths(width, 1)[0]
+            table[read_axis(axis, ndim)] = _parse_widths(width, 1)[0]
         return table
-    widths = np.asarray(pad_width)
+    widths = read_array(pad_width, "pad_width")
     if widths.dtype.kind != "i":
         raise TypeError(f"pad_width must be of a signed integer type, not {widths.dtype}")
     if (widths < 0).any():
@@ -117,7 +125,7 @@ def _option(
     if mode == "linear_ramp":
         return _pairs(keywords.get("end_values", 0), ndim)[axis][end]
     if mode in STATISTICS and (lengths := keywords.get("stat_length")) is not None:
-        return int(_pairs(np.round(lengths).astype(np.intp), ndim)[axis][end])
+        return int(_pairs(read_stat_length(lengths), ndim)[axis][end])
     if mode in ("reflect", "symmetric"):
         return keywords.get("reflect_type")
     return None

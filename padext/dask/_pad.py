@@ -10,6 +10,7 @@ from typing import Any
 import dask.array as da
 import numpy as np
 from dask.base import tokenize
+from dask.core import flatten
 from dask.highlevelgraph import HighLevelGraph
 from numpy.typing import NDArray
 
@@ -46,24 +47,32 @@ def pad(array: Any, pad_width: Any, mode: Mode = "constant", **kwargs: Any) -> d
     graph = Graph(token, source.dtype, _chunk_shape(source, sides))
 
     grid: Grid = np.empty(source.numblocks, object)
-    for index in np.ndindex(grid.shape):
+    keys = flatten(source.__dask_keys__())
+    for index, key in zip(np.ndindex(grid.shape), keys, strict=True):
         shape = tuple(lengths[i] for lengths, i in zip(source.chunks, index, strict=True))
-        grid[index] = Block((source.name, *index), shape)
+        grid[index] = Block(key, shape)
     for axis, pair in enumerate(sides):
         if wide := [side for side in pair if side.width]:
             lanes_contiguous = math.prod(source.shape[axis + 1 :]) == 1
             grid = _pad_axis(graph, grid, axis, wide, lanes_contiguous)
+    return _as_result(graph, grid, source)
 
+
+def _as_result(graph: Graph, grid: Grid, source: da.Array) -> da.Array:
     name = f"pad-{graph.token}"
-    tasks: dict[Any, Any] = graph.tasks
-    for index, block in np.ndenumerate(grid):
-        tasks[(name, *index)] = block.key  # an alias
     chunks = tuple(
         tuple(block.shape[axis] for block in _columns(grid, axis)[0]) for axis in range(grid.ndim)
     )
+    aliases = {(name, *index): block.key for index, block in np.ndenumerate(grid)}
+    tasks: dict[Any, Any] = {**graph.tasks, **aliases}
+    meta = np.empty((0,) * grid.ndim, source.dtype)
+    if hasattr(source, "expr"):
+        # Under array.query-planning, only persist()'s hook makes an array from a graph.
+        from_graph, _ = source.__dask_postpersist__()
+        planned: da.Array = from_graph({**source.dask, **tasks}, meta, chunks, list(aliases), name)
+        return planned
     inputs: list[Any] = [source]
-    layers = HighLevelGraph.from_collections(name, tasks, inputs)
-    return da.Array(layers, name, chunks, meta=np.empty((0,) * grid.ndim, source.dtype))
+    return da.Array(HighLevelGraph.from_collections(name, tasks, inputs), name, chunks, meta=meta)
 
 
 def _as_dask_array(array: Any) -> da.Array:
@@ -84,13 +93,14 @@ def _as_dask_array(array: Any) -> da.Array:
 
 def _chunk_shape(source: da.Array, sides: Sequence[tuple[Side, Side]]) -> tuple[int, ...]:
     """The largest chunk of the result. An empty axis has no length to copy, so Dask picks."""
+    longest = tuple(int(max(lengths)) for lengths in source.chunks)
     if source.size:
-        return tuple(map(int, source.chunksize))
+        return longest
     shape = [
         max(before.width + length + after.width, 1)
         for length, (before, after) in zip(source.shape, sides, strict=True)
     ]
-    wishes = tuple(length or "auto" for length in source.chunksize)
+    wishes = tuple(length or "auto" for length in longest)
     bytes_alike = np.dtype(f"V{max(source.dtype.itemsize, 1)}")  # "auto" refuses objects
     return tuple(map(max, da.core.normalize_chunks(wishes, shape, dtype=bytes_alike)))
 

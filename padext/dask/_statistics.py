@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,12 @@ from padext.dask._graph import Block, Box, Chunk, Column, along, concatenate
 
 _MOST_FACES_PER_TASK = 16
 _CHUNKS_PER_BUNDLE = 2
+_FAN = 4  # a step of regrouping joins this many chunks, and divides their lanes in as many parts
 _NUMPY_BUFFER = 8192  # NumPy converts and sums a lane of integers in runs of this length
 _EXACT_BITS = 53  # float64 adds integers of up to this many bits without rounding
 
 Reduction = Callable[[Chunk, int], Chunk]
+Piece = tuple[Block, slice]  # a block, and a stretch of it along the column
 
 
 def statistic_borders(
@@ -60,7 +63,7 @@ def _face(column: Column, mode: str, start: int, stop: int, lanes_contiguous: bo
 def _reduce_in_a_tree(column: Column, start: int, stop: int, by: Reduction) -> Block:
     graph, axis = column.graph, column.axis
     faces = [
-        graph.add(column.shape(1), _reduce_part, block, axis=axis, part=part, by=by)
+        graph.add(column.shape(1), _reduce_parts, block, axis=axis, parts=[part], by=by)
         for block, part in column.locate(start, stop)
     ]
     fan_in = min(max(column.chunk_length, 2), _MOST_FACES_PER_TASK)
@@ -68,34 +71,58 @@ def _reduce_in_a_tree(column: Column, start: int, stop: int, by: Reduction) -> B
 
 
 def _reduce_in_bundles(column: Column, start: int, stop: int, by: Reduction, layers: int) -> Block:
-    """Reduces whole stretches of lanes to `layers` elements each, a few lanes at a time."""
-    graph, axis = column.graph, column.axis
-    lanes = max(_CHUNKS_PER_BUNDLE * math.prod(graph.chunk_shape) // (stop - start), 1)
-    boxes = list(_boxes(column.shape(1), lanes))
+    """Reduces whole stretches of lanes to `layers` elements each, a few lanes at a time.
+
+    Too many lanes are divided among narrower columns of longer blocks, and so on. That takes
+    n log n tasks for n chunks, where cutting each chunk for each bundle would take n * n.
+    """
+    graph, axis, shape = column.graph, column.axis, column.shape(layers)
+    lanes, chunk_size = math.prod(column.shape(1)), math.prod(graph.chunk_shape)
+    pieces = list(column.locate(start, stop))
+    if lanes <= 1 or lanes * (stop - start) <= _CHUNKS_PER_BUNDLE * chunk_size:
+        blocks, parts = zip(*pieces, strict=True)
+        return graph.add(shape, _reduce_parts, *blocks, axis=axis, parts=parts, by=by)
+
+    groups = list(_groups(pieces, _FAN * chunk_size // lanes))
+    boxes = _divide(column.shape(1))
     results = []
     for box in boxes:
-        pieces = []
-        for block, part in column.locate(start, stop):
-            piece = _with(box, axis, part)
-            pieces.append(graph.add(_extent(piece), _take, block, box=piece))
-        shape = _extent(_with(box, axis, slice(0, layers)))
-        results.append(graph.add(shape, _reduce, *pieces, axis=axis, by=by))
-    if len(results) == 1:
-        return results[0]
-    shape = column.shape(layers)
+        narrower = Column(graph, axis, [_joined(column, group, box) for group in groups])
+        results.append(_reduce_in_bundles(narrower, 0, narrower.length, by, layers))
     places = [_with(box, axis, slice(None)) for box in boxes]
     return graph.add(shape, _assemble, *results, to=shape, places=places)
 
 
-def _boxes(shape: tuple[int, ...], limit: int) -> Iterator[Box]:
-    """Tiles a shape with boxes of at most `limit` elements."""
-    if math.prod(shape) <= limit:
-        yield tuple(slice(0, length) for length in shape)
-        return
-    step = max(limit // math.prod(shape[1:]), 1)
-    for first in range(0, shape[0], step):
-        for rest in _boxes(shape[1:], limit):
-            yield (slice(first, min(first + step, shape[0])), *rest)
+def _groups(pieces: Sequence[Piece], limit: int) -> Iterator[list[Piece]]:
+    """Runs of neighbouring pieces that are together at most `limit` long, or else one piece."""
+    group: list[Piece] = []
+    length = 0
+    for block, part in pieces:
+        if group and length + part.stop - part.start > limit:
+            yield group
+            group, length = [], 0
+        group.append((block, part))
+        length += part.stop - part.start
+    yield group
+
+
+def _divide(shape: tuple[int, ...]) -> list[Box]:
+    """Cuts a shape across its longest axis into a few boxes of about one size."""
+    axis = shape.index(max(shape))
+    count = min(shape[axis], _FAN)
+    cuts = [shape[axis] * i // count for i in range(count + 1)]
+    whole = tuple(slice(0, length) for length in shape)
+    return [_with(whole, axis, slice(*ends)) for ends in pairwise(cuts)]
+
+
+def _joined(column: Column, pieces: Sequence[Piece], lanes: Box) -> Block:
+    """Some of the lanes of neighbouring pieces, as one block."""
+    axis = column.axis
+    blocks, parts = zip(*pieces, strict=True)
+    length = sum(part.stop - part.start for part in parts)
+    shape = _extent(_with(lanes, axis, slice(0, length)))
+    boxes = [_with(lanes, axis, part) for part in parts]
+    return column.graph.add(shape, _join, *blocks, axis=axis, boxes=boxes)
 
 
 def _with(box: Box, axis: int, part: slice) -> Box:
@@ -130,8 +157,10 @@ def _sum_in_numpy_order(column: Column, start: int, stop: int, lanes_contiguous:
     return total[0]
 
 
-def _take(chunk: Chunk, *, box: Box) -> Chunk:
-    return chunk[box].copy()
+def _join(*chunks: Chunk, axis: int, boxes: Sequence[Box]) -> Chunk:
+    """Always a copy: a view would keep a whole chunk in memory."""
+    pieces = [chunk[box] for chunk, box in zip(chunks, boxes, strict=True)]
+    return np.concatenate(pieces, axis, dtype=chunks[0].dtype)
 
 
 def _assemble(*parts: Chunk, to: tuple[int, ...], places: Sequence[Box]) -> Chunk:
@@ -145,8 +174,9 @@ def _reduce(*chunks: Chunk, axis: int, by: Reduction) -> Chunk:
     return by(concatenate(chunks, axis), axis)
 
 
-def _reduce_part(chunk: Chunk, *, axis: int, part: slice, by: Reduction) -> Chunk:
-    return by(chunk[along(axis, part)], axis)
+def _reduce_parts(*chunks: Chunk, axis: int, parts: Sequence[slice], by: Reduction) -> Chunk:
+    pieces = [chunk[along(axis, part)] for chunk, part in zip(chunks, parts, strict=True)]
+    return _reduce(*pieces, axis=axis, by=by)
 
 
 def _statistic(chunk: Chunk, axis: int, *, mode: Any, stat_length: int | None = None) -> Chunk:

@@ -6,7 +6,7 @@ from padext._extras import needs_extra
 from padext._imports import when_imported
 
 with needs_extra("pytensor"):
-    from padext.pytensor import _vectorize  # noqa: F401 (registers itself)
+    from padext.pytensor import _jax_widths, _vectorize  # noqa: F401 (they register themselves)
     from padext.pytensor._pad import pad
 
 __all__ = ["pad"]

@@ -16,6 +16,7 @@ from pytensor.link.jax.dispatch.basic import jax_funcify
 
 import padext
 from padext.pytensor._jax_modes import pad_axis
+from padext.pytensor._jax_widths import FromShapes, LoopWithSharedWidths
 from padext.pytensor._ops import (
     SELECTING_MODES,
     VALUES_KEYWORD,
@@ -57,6 +58,19 @@ def _funcify_adjoint(op: PadAdjoint, node: Any, **kwargs: Any) -> Callable[..., 
         return results if name else results[0]
 
     return pad_adjoint
+
+
+@jax_funcify.register(FromShapes)
+def _funcify_from_shapes(op: FromShapes, node: Any, **kwargs: Any) -> Callable[..., Any]:
+    return op.evaluate
+
+
+@jax_funcify.register(LoopWithSharedWidths)
+def _funcify_loop(op: LoopWithSharedWidths, node: Any, **kwargs: Any) -> Callable[..., Any]:
+    core_node = op.core_node(node)
+    core = jax_funcify(core_node.op, node=core_node, **kwargs)
+    loop: Callable[..., Any] = jnp.vectorize(core, signature=op.signature, excluded=op.shared)
+    return loop
 
 
 def _arguments(

@@ -102,7 +102,8 @@ class PaddingOp(Op):
                 )
         return tuple(lengths)
 
-    def infer_shape(self, fgraph: Any, node: Any, shapes: Sequence[Any]) -> list[Any]:
+    def infer_shape(self, *arguments: Any) -> list[Any]:
+        node, shapes = arguments[-2:]  # PyTensor 3.0 passes the graph first, and 3.4 does not
         _, widths, _ = self.split(node.inputs)
         sides = zip(shapes[0], widths[::2], widths[1::2], strict=True)
         shape = tuple(length + self.growth * (before + after) for length, before, after in sides)

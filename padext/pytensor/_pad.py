@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 import pytensor.tensor as pt
-from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import NDArray
 from pytensor.graph.basic import Variable
 from pytensor.tensor.shape import specify_shape
 from pytensor.tensor.variable import TensorVariable
 
 import padext
+from padext._spellings import read_array, read_axis, read_stat_length
 from padext.pytensor._ops import VALUES_KEYWORD, Pad
 
 
@@ -28,7 +28,7 @@ def pad(
     x = pt.as_tensor_variable(x if _is_symbolic(x) else np.asarray(x))
     _check_mode_and_keywords(x, mode, kwargs)
     widths = _widths(pad_width, x.ndim)
-    odd = kwargs.pop("reflect_type", None) == "odd"
+    odd = bool(kwargs.pop("reflect_type", None) == "odd")
     if mode in VALUES_KEYWORD:
         kwargs.setdefault(VALUES_KEYWORD[mode], 0)
     elif kwargs.get("stat_length") is None:
@@ -81,7 +81,7 @@ def _widths(pad_width: Any, ndim: int) -> list[Any]:
     if isinstance(pad_width, dict):
         widths = [0, 0] * ndim
         for key, pair in pad_width.items():
-            axis = normalize_axis_index(key, ndim, "pad_width")
+            axis = read_axis(key, ndim)
             widths[2 * axis : 2 * axis + 2] = _widths(pair, 1)
         return widths
 
@@ -90,7 +90,7 @@ def _widths(pad_width: Any, ndim: int) -> list[Any]:
     def numbered(entry: Any) -> Any:
         """`entry` with each scalar replaced by its place in `scalars`, for NumPy to broadcast."""
         if not _is_symbolic(entry):
-            entry = np.asarray(entry)
+            entry = read_array(entry, "pad_width")
         elif isinstance(entry, Variable):
             entry = _with_static_shape(entry, "pad_width", ndim)
         else:
@@ -103,7 +103,7 @@ def _widths(pad_width: Any, ndim: int) -> list[Any]:
             scalars.append(entry[index] if index else entry)
         return places
 
-    table = np.asarray(numbered(pad_width))
+    table = read_array(numbered(pad_width), "pad_width")
     _check_broadcasts(table.shape, "pad_width", ndim)
     return [scalars[place] for place in np.broadcast_to(table, (ndim, 2)).flat]
 
@@ -114,7 +114,7 @@ def _option(name: str, value: Any, x: Any) -> Any:
         if name == "constant_values":
             value = _converted_constants(value, x.dtype, x.ndim)
         elif name == "stat_length":
-            value = np.round(value).astype(np.int64)
+            value = read_stat_length(value).astype(np.int64)
     tensor = _stacked(value, name, x.ndim)
     _check_broadcasts(tensor.type.shape, name, x.ndim)
     if name == "stat_length" and np.dtype(tensor.dtype).kind not in "iu":
@@ -126,9 +126,13 @@ def _stacked(value: Any, name: str, ndim: int) -> Any:
     if isinstance(value, Variable):
         return _with_static_shape(value, name, ndim)
     if _is_symbolic(value):
-        return pt.stack([_stacked(item, name, ndim) for item in value])
+        items = [_stacked(item, name, ndim) for item in value]
+        if len(shapes := {item.type.shape for item in items}) > 1:
+            raise ValueError(f"{name} has entries of different shapes: {sorted(shapes)}")
+        return pt.stack(items)
     # Through NumPy, since PyTensor would give a Python number the narrowest dtype that holds it.
-    return pt.constant(np.asarray(value))
+    array = read_array(value, name)
+    return pt.constant(array.astype(array.dtype.newbyteorder("=")))
 
 
 def _converted_constants(values: Any, dtype: str, ndim: int) -> NDArray[Any]:

@@ -3,6 +3,7 @@
 # PyTensor is only partly annotated.
 # mypy: allow-untyped-calls
 
+from collections.abc import Sequence
 from typing import Any
 
 import pytensor.tensor as pt
@@ -10,10 +11,12 @@ from pytensor.graph.replace import _vectorize_node
 from pytensor.tensor.blockwise import vectorize_node_fallback
 
 from padext.pytensor._ops import VALUES_KEYWORD, PadAdjoint, PaddingOp, with_known_shape
+from padext.pytensor._shared import shared_item
 
 
 @_vectorize_node.register(PaddingOp)
 def _vectorize(op: PaddingOp, node: Any, *inputs: Any) -> list[Any]:
+    inputs = _without_needless_batches(op, node, inputs)
     array, widths, options = op.split(inputs)
     extra_axes = [new.ndim - old.ndim for new, old in zip(inputs, node.inputs, strict=True)]
     batch_ndim, extra_of_widths, extra_of_options = op.split(extra_axes)
@@ -27,6 +30,32 @@ def _vectorize(op: PaddingOp, node: Any, *inputs: Any) -> list[Any]:
     for name in extra_of_options:
         options[name] = _with_batch_rows(options[name], batch_ndim)
     return op.apply(array, [0, 0] * batch_ndim + list(widths), options)
+
+
+def _without_needless_batches(op: PaddingOp, node: Any, inputs: Sequence[Any]) -> tuple[Any, ...]:
+    """A width that comes from a shape arrives batched, though all the items share it."""
+    array, *rest = inputs
+    core_ndim = node.inputs[0].ndim
+    for place, (tensor, core) in enumerate(zip(rest, node.inputs[1:], strict=True)):
+        batch_ndim = tensor.ndim - core.ndim
+        if batch_ndim and (item := shared_item(tensor, batch_ndim)) is not None:
+            rest[place] = item
+            array = _spanning(array, core_ndim, tensor, batch_ndim)
+    return array, *rest
+
+
+def _spanning(array: Any, core_ndim: int, batch: Any, batch_ndim: int) -> Any:
+    """`array`, repeated along those batch axes of `batch` that it lacks."""
+    array = pt.atleast_Nd(array, n=core_ndim + batch_ndim)
+    shape = list(array.shape)
+    lacking = [
+        axis
+        for axis in range(batch_ndim)
+        if array.broadcastable[axis - batch_ndim - core_ndim] and not batch.broadcastable[axis]
+    ]
+    for axis in lacking:
+        shape[axis - batch_ndim - core_ndim] = batch.shape[axis]
+    return pt.broadcast_to(array, shape) if lacking else array
 
 
 def _mixes_items(op: PaddingOp) -> bool:

@@ -1,6 +1,6 @@
 """padext.dask.pad equals np.pad of the whole array, whatever the chunks."""
 
-import importlib
+import importlib.util
 from fractions import Fraction
 
 import numpy as np
@@ -8,6 +8,7 @@ import oracles
 import pytest
 import strategies
 from compare import assert_same, assert_same_error, assert_same_padding, outcome_of
+from engines import run_python
 from hypothesis import given
 from hypothesis import strategies as st
 from strategies import FILLING_VARIANTS, sample
@@ -262,3 +263,25 @@ def test_masked_chunks_lose_their_mask_as_in_numpy():
 
 def test_other_input_becomes_a_dask_array():
     assert padext_dask.pad([1, 2, 3], 2, "wrap").compute().tolist() == [2, 3, 1, 2, 3, 1, 2]
+
+
+def test_under_query_planning():
+    """Dask reads the setting once, on import. Dask 2025.1 can't be imported with it on."""
+    planning = str(importlib.util.find_spec("dask.array._array_expr") is not None)
+    printed = run_python(
+        """
+        import dask, dask.array as da, numpy as np, padext.dask
+        array = np.arange(35.0).reshape(5, 7) ** 2
+        source = (da.from_array(array, chunks=(2, 7)) + 1).rechunk((2, 3))
+        assert hasattr(source, "expr") == dask.config.get("array.query-planning")
+        for mode in ("constant", "edge", "reflect", "linear_ramp", "maximum", "median"):
+            padded = padext.dask.pad(padext.dask.pad(source, (1, 6), mode), 1, "wrap")
+            expected = np.pad(np.pad(array + 1, (1, 6), mode), 1, "wrap")
+            assert isinstance(padded, da.Array)
+            np.testing.assert_array_equal(padded.compute(), expected)
+            np.testing.assert_array_equal((padded[1:] * 2).compute(), expected[1:] * 2)
+        print(padext.dask.pad([1, 2], 1).compute(), padext.dask.pad(da.ones(0), 1).compute())
+        """,
+        DASK_ARRAY__QUERY_PLANNING=planning,
+    )
+    assert printed.strip() == "[0 1 2 0] [0. 0.]"

@@ -122,6 +122,25 @@ def test_no_task_holds_a_whole_lane_but_for_the_median(shape, chunks, dtype, mod
     assert largest_task(padext_dask.pad(source, {0: 1}, mode)) <= 7 * 10_000 * source.itemsize
 
 
+@each_variant
+@pytest.mark.parametrize("dtype", ["f8", "i8"])
+@pytest.mark.parametrize("axis", [0, 1])
+def test_the_graph_has_a_few_tasks_for_each_chunk_however_many_there_are(axis, dtype, mode, kwargs):
+    for count in (16, 256):
+        shape = [200 * (count if other == axis else 1) for other in range(2)]
+        padded = padext_dask.pad(da.ones(shape, chunks=200, dtype=dtype), {axis: 1}, mode, **kwargs)
+        assert len(padded.dask) <= 12 * count
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_a_median_that_is_regrouped_in_several_steps(axis):
+    array = np.moveaxis(sample((150, 7, 5), ">f4"), 0, axis)
+    chunks = [(3, 1, 0, 2) * 25 if other == axis else -1 for other in range(3)]
+    padded = padext_dask.pad(da.from_array(array, chunks), 1, "median", stat_length=(150, 77))
+    expected = np.pad(array, 1, "median", stat_length=(150, 77))
+    np.testing.assert_array_equal(padded.compute(scheduler="sync"), expected)
+
+
 def test_every_mode_on_a_cluster_of_two_processes():
     distributed = pytest.importorskip("distributed")
     array = sample((23, 19), "i8")

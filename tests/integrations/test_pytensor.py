@@ -9,6 +9,7 @@ import numpy as np
 import oracles
 import pytest
 from compare import assert_same, raises_naming
+from engines import run_python
 
 pytensor = pytest.importorskip("pytensor")
 
@@ -311,3 +312,44 @@ def test_a_jacobian_is_a_batch_of_gradients_at_one_array():
 def test_vectorizing_without_a_batch_takes_the_new_shape():
     x, longer = pt.vector(shape=(2,)), pt.vector(shape=(4,))
     assert vectorize_graph(pad(x, 1, "linear_ramp"), {x: longer}).type.shape == (6,)
+
+
+@pytest.mark.parametrize(
+    "widths",
+    [
+        lambda x: (0, 6 - x.shape[0]),
+        lambda x: x.shape[::-1],
+        lambda x: pt.maximum(x.size - 4, 0),
+        lambda x: pt.stack([x.shape[1], 1]),
+    ],
+)
+@pytest.mark.parametrize("count", [0, 4])
+def test_widths_from_a_shape_need_no_loop_over_a_batch(widths, count):
+    x, batch, a = pt.matrix(), pt.tensor3(), sample((4, 2, 3))
+    padded = pad(x, widths(x), "wrap")
+    batched = vectorize_graph(padded, {x: batch})
+    assert batched.owner.op == padded.owner.op
+    expected = np.stack([function([x], padded)(item) for item in a])
+    assert_same(function([batch], batched)(a[:count]), expected[:count], layout=False)
+
+
+def test_widths_from_a_shape_that_differ_between_items_stay_apart():
+    x, k, batch = pt.vector(), pt.lscalar(), pt.matrix()
+    padded = pad(x, (k, x.shape[0] - k))
+    padded = vectorize_graph(padded, {x: batch, k: pt.arange(batch.shape[0])})
+    assert function([batch], padded)([[1], [2]]).tolist() == [[1, 0], [0, 2]]
+
+
+def test_importing_and_inferring_a_shape_warn_of_nothing():
+    """PyTensor's releases disagree on the parameters of `infer_shape`."""
+    printed = run_python("""
+        import warnings, pytensor, pytensor.tensor as pt
+        warnings.simplefilter("error")
+        from padext.pytensor import pad
+        x = pt.vector()
+        mode = pytensor.Mode("py", "fast_run").excluding("fusion")
+        with pytensor.config.change_flags(cxx="", on_shape_error="raise"):
+            shape = pytensor.function([x], pad(x, 2).shape, mode=mode)
+        print(shape([1]), any("Pad" in str(node.op) for node in shape.maker.fgraph.apply_nodes))
+    """)
+    assert printed.split() == ["[5]", "False"]

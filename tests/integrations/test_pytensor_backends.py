@@ -196,6 +196,15 @@ def test_jax_takes_widths_that_come_from_a_shape(jax):
     assert compiled([1, 2, 3, 4, 5]).tolist() == [1, 2, 3, 4]
 
 
+def test_jax_takes_any_arithmetic_on_shapes(jax):
+    x = pt.vector()
+    n = x.shape[0]
+    padded = pad(x, (pt.maximum(2 - n, 0), -n % 4), "maximum", stat_length=(1, pt.minimum(n, 2)))
+    compiled = pytensor.function([x], padded, mode="JAX")
+    assert compiled([7]).tolist() == [7] * 5
+    assert compiled([9, 2, 1]).tolist() == [9, 2, 1, 2]
+
+
 def test_jax_differentiates_the_compiled_graph(jax):
     x = pt.vector()
     compiled = pytensor.function([x], pad(x, (1, 2), "median").sum(), mode="JAX")
@@ -219,3 +228,39 @@ def test_jax_refuses_what_numpy_refuses(jax):
         pytensor.function([x], pad(x, 1, "edge"), mode="JAX")([])
     with raises_naming(ValueError, "negative length"):
         pytensor.function([x], pad(x, -1, crop=True), mode="JAX")([1])
+
+
+SHAPE_WIDTHS = {
+    "to a length": lambda x: (0, pt.maximum(6 - x.shape[0], 0)),
+    "centred": lambda x: ((8 - x.shape[0]) // 2, 2 * x.shape[-1] - 5),
+    "to a multiple": lambda x: {0: (0, -x.size % 4)},
+}
+
+
+@pytest.mark.parametrize("widths", SHAPE_WIDTHS.values(), ids=SHAPE_WIDTHS)
+@pytest.mark.parametrize("batch_shape", [(2,), (2, 1, 3)])
+def test_jax_takes_widths_from_a_shape_in_a_batch_and_its_gradient(jax, batch_shape, widths):
+    x, batch = pt.vector(), pt.tensor(shape=(None,) * (len(batch_shape) + 1))
+    outputs = [pad(x, widths(x), mode) for mode in ("constant", "linear_ramp", "wrap", "median")]
+    outputs += [pytensor.grad((padded**2).sum(), x) for padded in outputs]
+    a = sample((*batch_shape, 3))
+    results = pytensor.function([batch], vectorize_graph(outputs, {x: batch}), mode="JAX")(a)
+    one_item = pytensor.function([x], outputs, mode=PLAIN)
+    for index in np.ndindex(batch_shape):
+        for actual, expected in zip(results, one_item(a[index]), strict=True):
+            np.testing.assert_allclose(actual[index], expected, strict=True)
+
+
+def test_jax_takes_widths_from_a_shape_beside_batched_values(jax):
+    x, value, batch, values = pt.vector(), pt.scalar(), pt.matrix(), pt.vector()
+    padded = pad(x, (0, 3 - x.shape[0]), constant_values=value)
+    padded = vectorize_graph(padded, {x: batch, value: values})
+    compiled = pytensor.function([batch, values], padded, mode="JAX")
+    assert compiled([[1], [2]], [8, 9]).tolist() == [[1, 8, 8], [2, 9, 9]]
+
+
+def test_jax_pads_one_array_to_the_length_of_a_batchs_items(jax):
+    x, y, batch = pt.vector(), pt.vector(), pt.matrix()
+    padded = vectorize_graph(pad(y, (0, x.shape[0] - y.shape[0]), "edge"), {x: batch})
+    compiled = pytensor.function([batch, y], padded, mode="JAX")
+    assert compiled(np.ones((2, 3)), [4, 5]).tolist() == [[4, 5, 5]] * 2
