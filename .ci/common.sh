@@ -62,6 +62,22 @@ pytest_without_skips() {
     fi
 }
 
+# test_integration PYTHON LIBRARY REQUIREMENT...: runs the library's tests in an environment of its
+# own, where no other library limits its version.
+test_integration() {
+    local python=$1 library=$2
+    shift 2
+    case $library in # what else its tests use
+        dask) set -- "$@" distributed scipy ;;
+        pytensor) set -- "$@" jax ;;
+    esac
+    new_venv "$(basename "$0")-$library" "$python"
+    pip_install "$@"
+    show_versions
+    python -m pip freeze | grep -iE '^(dask|jax|numba|pytensor)=='
+    pytest_without_skips tests/integrations/test_"$library"*.py
+}
+
 show_versions() {
     python -P - <<'END'
 import sys, numpy, padext

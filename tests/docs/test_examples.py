@@ -1,40 +1,17 @@
 """The examples in the README, the manual and the docstrings do what they show."""
 
-import doctest
-import importlib.util
 import re
 import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
+from doc_examples import PYCON_BLOCK, run_docstring, run_page
 
 import padext
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [*ROOT.glob("README.md"), *sorted((ROOT / "docs").rglob("*.md"))]
-PYCON_BLOCK = re.compile(r"^```pycon\n(.*?)^```", re.MULTILINE | re.DOTALL)
-SECTION_START = re.compile(r"^(?=## )", re.MULTILINE)
-IMPORT = re.compile(r"^>>> (?:import|from) (?:padext\.(?!_))?(\w+)", re.MULTILINE)
-OPTIONAL_LIBRARIES = set(
-    ["cv2", "dask", "distributed", "jax", "numba", "pytensor", "scipy", "threadpoolctl", "torch"]
-)
-
-
-def missing_libraries(text):
-    imported = OPTIONAL_LIBRARIES.intersection(IMPORT.findall(text))
-    return sorted(name for name in imported if importlib.util.find_spec(name) is None)
-
-
-def run_examples(text, name, namespace, first_line=0):
-    """Run `text` as a doctest, and return the names that it leaves defined."""
-    test = doctest.DocTestParser().get_doctest(text, namespace, name, name, first_line)
-    report = []
-    runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS)
-    outcome = runner.run(test, out=report.append, clear_globs=False)
-    assert not outcome.failed, "".join(report)
-    return test.globs
 
 
 @pytest.mark.parametrize(
@@ -43,22 +20,8 @@ def run_examples(text, name, namespace, first_line=0):
     ids=lambda page: page.relative_to(ROOT).as_posix(),
 )
 def test_page(page, tmp_path, monkeypatch):
-    """A page is one session. A library that its opening imports is needed by all of it."""
     monkeypatch.chdir(tmp_path)
-    text = page.read_text(encoding="utf-8")
-    if missing := missing_libraries(PYCON_BLOCK.findall(text)[0]):
-        pytest.skip(f"needs {', '.join(missing)}")
-    namespace, skipped, offset = {"__name__": "__main__"}, [], 0
-    for section in SECTION_START.split(text):
-        if missing := missing_libraries(section):
-            skipped += missing
-        else:
-            for block in PYCON_BLOCK.finditer(section):
-                first_line = text.count("\n", 0, offset + block.start(1))
-                namespace = run_examples(block[1], str(page), namespace, first_line)
-        offset += len(section)
-    if skipped:
-        pytest.skip(f"passed, but for the sections that need {', '.join(skipped)}")
+    run_page(page.read_text(encoding="utf-8"), str(page))
 
 
 def test_no_example_hides_outside_a_pycon_block():
@@ -71,7 +34,7 @@ def test_no_example_hides_outside_a_pycon_block():
 def test_docstring(name):
     docstring = getattr(padext, name).__doc__
     assert docstring
-    run_examples(docstring, f"padext.{name}", {"np": np, "padext": padext})
+    run_docstring(docstring, f"padext.{name}")
 
 
 def test_reference_names_everything_public():
