@@ -120,5 +120,5 @@ def _in_place_of(node: Any, op: Op, inputs: list[Any]) -> list[Any]:
     return Apply(op, inputs, [output.type() for output in node.outputs]).outputs
 
 
-# Last, since no other rewrite knows the new Ops.
-optdb.register("padext_widths", dfs_rewriter(_rewrite_padding, _rewrite_loop), "jax", position=100)
+# After the rewrites that simplify, and before PyTensor's own for JAX, which would wrap the loop.
+optdb.register("padext_widths", dfs_rewriter(_rewrite_padding, _rewrite_loop), "jax", position=99)
