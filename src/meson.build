@@ -105,7 +105,6 @@ if get_option('python')
     'request/errors.c',
     'request/keywords.c',
     'request/pad_job.c',
-    'request/request.c',
     'request/roll_job.c',
     'request/sizing.c',
     'request/widths.c',

@@ -29,11 +29,20 @@ static inline Number number_named(char kind, ptrdiff_t size)
     case 'b':
         return NUMBER_BOOL;
     case 'i':
-        return size == 8 ? NUMBER_INT64 : size == 4 ? NUMBER_INT32 : size == 2 ? NUMBER_INT16 : NUMBER_INT8;
+        return size == 8   ? NUMBER_INT64
+               : size == 4 ? NUMBER_INT32
+               : size == 2 ? NUMBER_INT16
+                           : NUMBER_INT8;
     case 'u':
-        return size == 1 ? NUMBER_UINT8 : size == 2 ? NUMBER_UINT16 : size == 4 ? NUMBER_UINT32 : NUMBER_UINT64;
+        return size == 1   ? NUMBER_UINT8
+               : size == 2 ? NUMBER_UINT16
+               : size == 4 ? NUMBER_UINT32
+                           : NUMBER_UINT64;
     case 'f':
-        return size == 8 ? NUMBER_FLOAT64 : size == 4 ? NUMBER_FLOAT32 : size == 2 ? NUMBER_FLOAT16 : NUMBER_LONGDOUBLE;
+        return size == 8   ? NUMBER_FLOAT64
+               : size == 4 ? NUMBER_FLOAT32
+               : size == 2 ? NUMBER_FLOAT16
+                           : NUMBER_LONGDOUBLE;
     case 'c':
         return size == 8 ? NUMBER_COMPLEX64 : size == 16 ? NUMBER_COMPLEX128 : NUMBER_CLONGDOUBLE;
     default:
@@ -42,8 +51,30 @@ static inline Number number_named(char kind, ptrdiff_t size)
 }
 
 /* Begins a request with no source yet. Each side has the defaults of the modes' keywords. */
-void start_request(Request *request, Reporter *reporter, Number number, ptrdiff_t itemsize,
-                   int ndim);
+static ALWAYS_INLINE void start_request(Request *request, Reporter *reporter, Number number,
+                                        ptrdiff_t itemsize, int ndim)
+{
+    static const SideValue ZERO;
+    request->reporter = reporter;
+    request->kinds = request->keywords = 0;
+    request->selects = false;
+
+    Pad *pad = &request->pad;
+    pad->itemsize = itemsize;
+    pad->ndim = ndim;
+    pad->number = number;
+    pad->is_swapped = pad->keeps_interior = pad->is_reused = false;
+    pad->copier = NULL;
+    /* NumPy's default end value is an int64, which makes a ramp at least a float64. */
+    const bool is_extended = number == NUMBER_LONGDOUBLE || number == NUMBER_CLONGDOUBLE;
+    const Precision precision = is_extended ? PRECISION_EXTENDED : PRECISION_DOUBLE;
+    for (Axis *axis = pad->axes; axis < pad->axes + ndim; axis++) {
+        axis->spacing = 1;
+        for (int side = BEFORE; side <= AFTER; side++) {
+            axis->sides[side] = (Side){MODE_EMPTY, precision, 0, PTRDIFF_MAX, ZERO.bytes};
+        }
+    }
+}
 
 /* Makes an array the source, and its data the window. */
 static inline void set_source(Request *request, const Layout *source)

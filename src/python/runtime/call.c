@@ -6,14 +6,16 @@ static int parse_keyword(Call *call, PyObject *key, PyObject *value)
     const int parameter = find_name(call->parameters, MAX_PARAMETERS, key);
     if (parameter >= 0) {
         if (call->values[parameter]) {
-            PyErr_Format(PyExc_TypeError, "%s() got multiple values for argument '%U'", function, key);
+            PyErr_Format(PyExc_TypeError, "%s() got multiple values for argument '%U'", function,
+                         key);
             return -1;
         }
         call->values[parameter] = value;
         return 0;
     }
     if (!call->function->takes_mode_keywords) {
-        PyErr_Format(PyExc_TypeError, "%s() got an unexpected keyword argument '%U'", function, key);
+        PyErr_Format(PyExc_TypeError, "%s() got an unexpected keyword argument '%U'", function,
+                     key);
         return -1;
     }
     const int keyword = find_name(call->state->keywords, KEYWORD_COUNT, key);
@@ -35,15 +37,17 @@ int parse_call(Call *call)
                      function->name, function->required, function->positional, call->nargs);
         return -1;
     }
-    memset((void *)call->values, 0, sizeof call->values);
+    UNROLLED
+    for (int i = 0; i < MAX_PARAMETERS; i++) {
+        call->values[i] = i < MAX_POSITIONAL && i < call->nargs ? call->args[i] : NULL;
+    }
     memset((void *)call->mode_keywords, 0, sizeof call->mode_keywords);
     call->given_keywords = 0;
     call->has_unknown_keyword = false;
-    for (int i = 0; i < MAX_PARAMETERS && i < call->nargs; i++) {
-        call->values[i] = call->args[i];
-    }
+
     for (Py_ssize_t i = 0; call->kwnames && i < PyTuple_GET_SIZE(call->kwnames); i++) {
-        if (parse_keyword(call, PyTuple_GET_ITEM(call->kwnames, i), call->args[call->nargs + i]) < 0) {
+        if (parse_keyword(call, PyTuple_GET_ITEM(call->kwnames, i), call->args[call->nargs + i]) <
+            0) {
             return -1;
         }
     }
@@ -97,14 +101,13 @@ static PyObject *call_override(const Call *call, PyObject *override, PyObject *f
     return result;
 }
 
-int dispatch(const Call *call, PyObject *function, int shared, PyObject **result)
+int dispatch_other(const Call *call, PyObject *function, int shared, PyObject **result)
 {
     PyObject *array = call->values[0];
-    if (PyArray_CheckExact(array) || PyList_CheckExact(array) || PyTuple_CheckExact(array)) {
+    if (PyList_CheckExact(array) || PyTuple_CheckExact(array)) {
         return 0;
     }
-    PyObject *override =
-        PyObject_GetAttr((PyObject *)Py_TYPE(array), call->state->array_function);
+    PyObject *override = PyObject_GetAttr((PyObject *)Py_TYPE(array), call->state->array_function);
     if (!override) {
         if (!PyErr_ExceptionMatches(PyExc_AttributeError)) {
             return -1;
@@ -120,4 +123,3 @@ int dispatch(const Call *call, PyObject *function, int shared, PyObject **result
     Py_DECREF(override);
     return outcome;
 }
-

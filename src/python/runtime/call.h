@@ -3,6 +3,8 @@
 
 #include "python/runtime/state.h"
 
+enum { MAX_POSITIONAL = 3 };
+
 typedef struct Call {
     State *state;
     const struct Function *function;
@@ -19,7 +21,7 @@ typedef struct Call {
 typedef struct Function {
     const char *name;
     PyObject *(*run)(const Call *call);
-    int required, positional;
+    int required, positional; /* at most MAX_POSITIONAL */
     bool takes_mode_keywords; /* whether it ends in **kwargs */
     const char *parameters[MAX_PARAMETERS];
     const char *doc;
@@ -43,7 +45,12 @@ static inline int read_flag(PyObject *value)
 /* A new dict of the keywords, less those that name parameters from `first` up to `stop`. */
 PyObject *keywords_except(const Call *call, int first, int stop);
 
+int dispatch_other(const Call *call, PyObject *function, int shared, PyObject **result);
+
 /* Offers the call to the __array_function__ of its first argument, as a call of NumPy's `function`,
    which has the first `shared` parameters too. Returns 1 with the result, 0 if the argument does
    not take part in the protocol, or -1. */
-int dispatch(const Call *call, PyObject *function, int shared, PyObject **result);
+static inline int dispatch(const Call *call, PyObject *function, int shared, PyObject **result)
+{
+    return PyArray_CheckExact(call->values[0]) ? 0 : dispatch_other(call, function, shared, result);
+}

@@ -2,9 +2,11 @@
 
 #include "python/runtime/errors.h"
 
-void open_sourceless_request(ArrayRequest *request, const Call *call, PyArray_Descr *dtype, int ndim)
+ALWAYS_INLINE void open_sourceless_request(ArrayRequest *request, const Call *call,
+                                           PyArray_Descr *dtype, int ndim)
 {
-    start_request(&request->base, &python_reporter, number_of(dtype), PyDataType_ELSIZE(dtype), ndim);
+    start_request(&request->base, &python_reporter, number_of(dtype), PyDataType_ELSIZE(dtype),
+                  ndim);
     request->base.pad.is_swapped = !PyArray_ISNBO(dtype->byteorder);
     request->call = call;
     request->dtype = (PyArray_Descr *)Py_NewRef(dtype);
