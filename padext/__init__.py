@@ -26,7 +26,7 @@ except ModuleNotFoundError as _error:
         "with `pip install --no-build-isolation -e .`"
     ) from _error
 
-from padext import _imports, _threadpoolctl
+from padext import _environment, _imports, _threadpoolctl
 from padext._config import show_config
 
 __all__ = [
@@ -47,4 +47,5 @@ __all__ = [
     "unpad",
 ]
 
+_environment.apply()
 _imports.when_imported("threadpoolctl", _threadpoolctl.register)

@@ -75,6 +75,7 @@ if get_option('python')
     'python/args/literals.c',
     'python/args/modes.c',
     'python/args/pairs.c',
+    'python/args/sequences.c',
     'python/args/sizing.c',
     'python/args/values.c',
     'python/functions/correlate.c',

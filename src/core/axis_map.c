@@ -17,6 +17,26 @@ static void append(AxisMap *map, Run run)
     map->runs[map->count++] = run;
 }
 
+/* Spells out the runs of a border's first period, and echoes them in the rest. */
+static NEVER_INLINE void map_periods(AxisMap *map, const Axis *axis, int side)
+{
+    const Span span = border_span(axis, side);
+    const ptrdiff_t at = span.start - axis->first;
+    const ptrdiff_t count = span_length(span);
+    const size_t period = mode_of(axis, side)->period(axis->length);
+    const ptrdiff_t spelled_out = (size_t)count < period ? count : (ptrdiff_t)period;
+    for (ptrdiff_t done = 0; done < spelled_out;) {
+        const SourceRun run = source_run(axis, side, span.start + done);
+        const ptrdiff_t taken = smaller(run.count, spelled_out - done);
+        append(map, (Run){RUN_SOURCE, run.step, at + done, taken, .first = run.first});
+        done += taken;
+    }
+    if (count > spelled_out) {
+        append(map,
+               (Run){RUN_ECHO, 0, at + spelled_out, count - spelled_out, .period = spelled_out});
+    }
+}
+
 static ALWAYS_INLINE void map_border(AxisMap *map, const Axis *axis, int side)
 {
     const ModeInfo *mode = mode_of(axis, side);
@@ -31,19 +51,11 @@ static ALWAYS_INLINE void map_border(AxisMap *map, const Axis *axis, int side)
         map->has_holes = true;
         return;
     }
-    ptrdiff_t spelled_out = count;
-    for (ptrdiff_t done = 0; done < spelled_out;) {
-        const SourceRun run = source_run(axis, side, span.start + done);
-        if (done == 0 && run.count < count && mode->period(axis->length) < (size_t)count) {
-            spelled_out = (ptrdiff_t)mode->period(axis->length);
-        }
-        const ptrdiff_t taken = smaller(run.count, spelled_out - done);
-        append(map, (Run){RUN_SOURCE, run.step, at + done, taken, .first = run.first});
-        done += taken;
-    }
-    if (count > spelled_out) {
-        append(map,
-               (Run){RUN_ECHO, 0, at + spelled_out, count - spelled_out, .period = spelled_out});
+    const SourceRun only = source_run(axis, side, span.start);
+    if (only.count >= count) {
+        append(map, (Run){RUN_SOURCE, only.step, at, count, .first = only.first});
+    } else {
+        map_periods(map, axis, side);
     }
 }
 

@@ -92,7 +92,7 @@ static inline void set_source(Request *request, const Layout *source)
 /* A slot numbers the sides of all the axes: 2 * axis + side. */
 static inline Side *side_at(Request *request, int slot)
 {
-    return &request->pad.axes[slot / 2].sides[slot % 2];
+    return &request->pad.axes[slot >> 1].sides[slot & 1];
 }
 
 /* Where to keep a side's constant or end value. */

@@ -10,6 +10,8 @@ enum { UNSET = -1 };
 
 typedef struct {
     Reporter *reporter;
+    /* Without axes, these two have a first entry all the same, for a size that was given for all.
+     */
     ptrdiff_t targets[MAX_AXES];   /* or UNSET */
     ptrdiff_t multiples[MAX_AXES]; /* or UNSET */
     Place aligns[MAX_AXES];

@@ -1,9 +1,13 @@
 #include "python/args/integers.h"
 
+#include "python/args/literals.h"
 #include "python/runtime/errors.h"
 
 int read_integer(PyObject *object, const char *argument, ptrdiff_t *value)
 {
+    if (read_literal_integer(object, value)) {
+        return 0;
+    }
     *value = PyNumber_AsSsize_t(object, PyExc_ValueError);
     return *value == -1 && PyErr_Occurred() ? name_error("%s", argument) : 0;
 }

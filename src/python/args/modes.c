@@ -1,17 +1,13 @@
 #include "python/args/modes.h"
 
 #include "python/args/pairs.h"
+#include "python/args/sequences.h"
 #include "python/args/values.h"
 #include "python/runtime/errors.h"
 #include "request/keywords.h"
 
-static int read_name(ArrayRequest *request, PyObject *object, int first_slot, int stop)
+static NEVER_INLINE int refuse_name(PyObject *object)
 {
-    const int mode = find_name(request->call->state->modes, MODE_COUNT, object);
-    if (mode >= 0) {
-        set_mode(&request->base, (Mode)mode, first_slot, stop);
-        return 0;
-    }
     /* NumPy looks the mode up in a dict, so what cannot be hashed is a TypeError. */
     if (PyObject_Hash(object) == -1) {
         return name_error("mode");
@@ -20,48 +16,52 @@ static int read_name(ArrayRequest *request, PyObject *object, int first_slot, in
     return -1;
 }
 
-static bool is_mode_sequence(PyObject *object)
+static ALWAYS_INLINE int read_name(ArrayRequest *request, PyObject *object, int first_slot,
+                                   int stop)
 {
-    return PyTuple_Check(object) || PyList_Check(object);
+    const int mode = find_name(request->call->state->modes, MODE_COUNT, object);
+    if (mode < 0) {
+        return refuse_name(object);
+    }
+    set_mode(&request->base, (Mode)mode, first_slot, stop);
+    return 0;
 }
 
 static int read_axis_modes(ArrayRequest *request, PyObject *entry, int index)
 {
     const int slot = 2 * index;
-    if (!is_mode_sequence(entry)) {
-        return read_name(request, entry, slot, slot + 2);
-    }
-    PyObject *pair = PySequence_Tuple(entry);
+    PyObject *pair = entries_of(entry, 2);
     if (!pair) {
-        return -1;
+        return PyErr_Occurred() ? name_error("mode") : read_name(request, entry, slot, slot + 2);
     }
-    int status = -1;
-    if (PyTuple_GET_SIZE(pair) != 2) {
-        PyErr_Format(
-            PyExc_ValueError,
-            "mode for axis %d must be a name or a (before, after) pair of names, got %zd items",
-            index, PyTuple_GET_SIZE(pair));
-    } else if (read_name(request, PyTuple_GET_ITEM(pair, BEFORE), slot, slot + 1) == 0) {
-        status = read_name(request, PyTuple_GET_ITEM(pair, AFTER), slot + 1, slot + 2);
+    int status = PyTuple_GET_SIZE(pair) == 2 ? 0
+                                             : refuse(&python_reporter, ERROR_VALUE,
+                                                      "mode for axis %d must be a name or a "
+                                                      "(before, after) pair of names, got %s items",
+                                                      index, count_entries(entry, pair, 2).text);
+    for (int side = BEFORE; side <= AFTER && status == 0; side++) {
+        status = read_name(request, PyTuple_GET_ITEM(pair, side), slot + side, slot + side + 1);
     }
     Py_DECREF(pair);
     return status;
 }
 
-static int read_mode_sequence(ArrayRequest *request, PyObject *object)
+static NEVER_INLINE int read_names(ArrayRequest *request, PyObject *object)
 {
-    PyObject *entries = PySequence_Tuple(object);
+    const int ndim = request->base.pad.ndim;
+    const bool is_numbers = PyArray_Check(object) && PyArray_ISNUMBER((PyArrayObject *)object);
+    PyObject *entries = is_numbers ? NULL : entries_of(object, ndim);
     if (!entries) {
-        return -1;
+        return PyErr_Occurred() ? name_error("mode") : read_name(request, object, 0, 2 * ndim);
     }
     int status = 0;
-    if (PyTuple_GET_SIZE(entries) != request->base.pad.ndim) {
+    if (PyTuple_GET_SIZE(entries) != ndim) {
         PyErr_Format(PyExc_ValueError,
-                     "mode '%S' is not supported: it has %zd entries, but the array has %d axes",
-                     object, PyTuple_GET_SIZE(entries), request->base.pad.ndim);
+                     "mode '%S' is not supported: it has %s entries, but the array has %d axes",
+                     object, count_entries(object, entries, ndim).text, ndim);
         status = -1;
     }
-    for (int i = 0; i < request->base.pad.ndim && status == 0; i++) {
+    for (int i = 0; i < ndim && status == 0; i++) {
         status = read_axis_modes(request, PyTuple_GET_ITEM(entries, i), i);
     }
     Py_DECREF(entries);
@@ -79,7 +79,8 @@ static NEVER_INLINE int refuse_keywords(const ArrayRequest *request, PyObject *m
         }
     }
     if (unsupported) {
-        PyErr_Format(PyExc_ValueError, "unsupported keyword arguments for mode '%S': %R", mode, unsupported);
+        PyErr_Format(PyExc_ValueError, "unsupported keyword arguments for mode '%S': %R", mode,
+                     unsupported);
     }
     Py_XDECREF(keywords);
     Py_XDECREF(unsupported);
@@ -98,7 +99,9 @@ static int read_reflect_type(ArrayRequest *request, PyObject *object)
 static int read_stat_length(ArrayRequest *request, PyObject *object)
 {
     Counts lengths;
-    const int status = read_stat_lengths(request, &lengths, object) < 0 ? -1 : set_stat_lengths(&request->base, &lengths);
+    const int status = read_stat_lengths(request, &lengths, object) < 0
+                           ? -1
+                           : set_stat_lengths(&request->base, &lengths);
     return status > 0 ? PyErr_WarnEx(PyExc_RuntimeWarning, "Mean of empty slice", 1) : status;
 }
 
@@ -126,7 +129,8 @@ int read_mode(ArrayRequest *request, PyObject *mode, bool has_widths)
         request->is_generic = true;
         return 0;
     }
-    if ((is_mode_sequence(mode) ? read_mode_sequence(request, mode) : read_name(request, mode, 0, 2 * base->pad.ndim)) < 0) {
+    if ((PyUnicode_Check(mode) ? read_name(request, mode, 0, 2 * base->pad.ndim)
+                               : read_names(request, mode)) < 0) {
         return -1;
     }
     if (call->has_unknown_keyword || (call->given_keywords & ~base->keywords)) {
@@ -137,7 +141,9 @@ int read_mode(ArrayRequest *request, PyObject *mode, bool has_widths)
     }
     /* For other elements the default constant is not all zero bytes, and no kernel computes. */
     const unsigned constant = base->keywords & keyword_bit(KEYWORD_CONSTANT_VALUES);
-    const int status = read_keywords(base, call->given_keywords | constant, read_keyword, has_widths);
-    request->is_generic |= (base->kinds & BORDER_COMPUTED) && !(has_widths && stays_empty(&base->pad));
+    const int status =
+        read_keywords(base, call->given_keywords | constant, read_keyword, has_widths);
+    request->is_generic |=
+        (base->kinds & BORDER_COMPUTED) && !(has_widths && stays_empty(&base->pad));
     return status;
 }

@@ -2,9 +2,11 @@
 
 #include "python/args/integers.h"
 #include "python/args/literals.h"
+#include "python/args/sequences.h"
 #include "python/runtime/errors.h"
 
-static int broadcast(const ArrayRequest *request, Pairs *pairs, PyArrayObject *array, const char *argument)
+static int broadcast(const ArrayRequest *request, Pairs *pairs, PyArrayObject *array,
+                     const char *argument)
 {
     const int ndim = request->base.pad.ndim;
     const Layout layout = layout_of(array);
@@ -20,7 +22,8 @@ static int broadcast(const ArrayRequest *request, Pairs *pairs, PyArrayObject *a
     return -1;
 }
 
-PyArrayObject *read_pairs(const ArrayRequest *request, Pairs *pairs, PyObject *object, const char *argument)
+PyArrayObject *read_pairs(const ArrayRequest *request, Pairs *pairs, PyObject *object,
+                          const char *argument)
 {
     PyObject *given = object ? Py_NewRef(object) : PyLong_FromLong(0);
     /* A copy, since converting one item may run code that changes the caller's array. */
@@ -60,7 +63,6 @@ static bool read_literal_counts(Counts *counts, PyObject *object, int ndim)
         if (items[AFTER] != items[BEFORE] && !read_literal_integer(items[AFTER], &pair[AFTER])) {
             return false;
         }
-        
     }
     for (int axis = rows; axis < ndim; axis++) {
         counts->of[axis][BEFORE] = counts->of[0][BEFORE];
@@ -69,10 +71,12 @@ static bool read_literal_counts(Counts *counts, PyObject *object, int ndim)
     return true;
 }
 
-static int copy_counts(const ArrayRequest *request, Counts *counts, PyArrayObject *array, const char *argument)
+static int copy_counts(const ArrayRequest *request, Counts *counts, PyArrayObject *array,
+                       const char *argument)
 {
     if (PyArray_SIZE(array) == 0) {
-        return refuse(&python_reporter, ERROR_VALUE,
+        return refuse(
+            &python_reporter, ERROR_VALUE,
             "%s is empty: zero-size array to reduction operation minimum which has no identity",
             argument);
     }
@@ -88,12 +92,15 @@ static int copy_counts(const ArrayRequest *request, Counts *counts, PyArrayObjec
 }
 
 /* Consumes `array`. */
-static int read_array_counts(const ArrayRequest *request, Counts *counts, PyArrayObject *array, const char *argument)
+static int read_array_counts(const ArrayRequest *request, Counts *counts, PyArrayObject *array,
+                             const char *argument)
 {
     if (PyArray_TYPE(array) != NPY_INTP || !PyArray_ISNOTSWAPPED(array)) {
-        Py_SETREF(array, (PyArrayObject *)PyArray_CastToType(array, PyArray_DescrFromType(NPY_INTP), 0));
+        Py_SETREF(array,
+                  (PyArrayObject *)PyArray_CastToType(array, PyArray_DescrFromType(NPY_INTP), 0));
     }
-    const int status = array ? copy_counts(request, counts, array, argument) : name_error("%s", argument);
+    const int status =
+        array ? copy_counts(request, counts, array, argument) : name_error("%s", argument);
     Py_XDECREF(array);
     return status;
 }
@@ -141,7 +148,7 @@ static bool read_literal_dict(Counts *widths, PyObject *dict, int ndim)
         }
         ptrdiff_t *pair = widths->of[axis < 0 ? axis + ndim : axis];
         if (!read_literal_integer(items[BEFORE], &pair[BEFORE]) ||
-            !read_literal_integer(items[AFTER], &pair[AFTER]) ) {
+            !read_literal_integer(items[AFTER], &pair[AFTER])) {
             return false;
         }
     }
@@ -157,15 +164,17 @@ static PyObject *as_width(PyObject *object)
 
 static PyObject *as_width_pair(PyObject *value)
 {
-    const bool is_pair = PyTuple_Check(value) || PyList_Check(value);
-    PyObject *given = is_pair ? PySequence_Tuple(value) : PyTuple_Pack(2, value, value);
+    PyObject *given = entries_of(value, 2);
+    if (!given && !PyErr_Occurred()) {
+        given = PyTuple_Pack(2, value, value);
+    }
     if (!given) {
         return NULL;
     }
     PyObject *pair = NULL;
     if (PyTuple_GET_SIZE(given) != 2) {
-        PyErr_Format(PyExc_TypeError, "expected an int or a (before, after) pair, got %zd items",
-                     PyTuple_GET_SIZE(given));
+        PyErr_Format(PyExc_TypeError, "expected an int or a (before, after) pair, got %s items",
+                     count_entries(value, given, 2).text);
     } else {
         PyObject *before = as_width(PyTuple_GET_ITEM(given, BEFORE));
         PyObject *after = before ? as_width(PyTuple_GET_ITEM(given, AFTER)) : NULL;
@@ -204,7 +213,7 @@ static int fill_table(const State *state, PyObject *table, PyObject *entries, in
 
 int read_widths(const ArrayRequest *request, Counts *widths, PyObject *object)
 {
-const int ndim = request->base.pad.ndim;
+    const int ndim = request->base.pad.ndim;
     if (!PyDict_Check(object)) {
         return read_integral_widths(request, widths, object);
     }
@@ -233,5 +242,6 @@ int read_stat_lengths(const ArrayRequest *request, Counts *lengths, PyObject *ob
     /* By way of an array, so that a scalar is cast as an element would be. */
     array = rounded ? as_array(rounded) : NULL;
     Py_XDECREF(rounded);
-    return array ? read_array_counts(request, lengths, array, "stat_length") : name_error("stat_length");
+    return array ? read_array_counts(request, lengths, array, "stat_length")
+                 : name_error("stat_length");
 }

@@ -1,7 +1,7 @@
 #include "python/args/sizing.h"
 
 #include "python/args/integers.h"
-#include "python/args/literals.h"
+#include "python/args/sequences.h"
 #include "python/runtime/errors.h"
 
 typedef struct {
@@ -16,7 +16,7 @@ static int read_size(const SizeArgument *argument, PyObject *object, int axis, p
         *size = UNSET;
         return 0;
     }
-    if (!read_literal_integer(object, size) && read_integer(object, argument->name, size) < 0) {
+    if (read_integer(object, argument->name, size) < 0) {
         return -1;
     }
     if (*size >= argument->least) {
@@ -32,46 +32,35 @@ static int read_size(const SizeArgument *argument, PyObject *object, int axis, p
     return -1;
 }
 
-bool is_per_axis(PyObject *object)
+/* Sets `entries` to a new tuple with one for each axis, or to NULL if the argument is one value. */
+static int read_per_axis(PyObject **entries, PyObject *object, int ndim, const char *argument)
 {
-    if (PyArray_Check(object)) {
-        return PyArray_NDIM((PyArrayObject *)object) > 0;
+    *entries = entries_of(object, ndim);
+    if (!*entries) {
+        return PyErr_Occurred() ? name_error("%s", argument) : 0;
     }
-    return PySequence_Check(object) && !PyUnicode_Check(object) && !PyBytes_Check(object);
-}
-
-/* A new tuple with an entry for each axis. */
-static PyObject *entries_of(PyObject *sequence, int ndim, const char *argument)
-{
-    Py_ssize_t count = PySequence_Size(sequence);
-    PyObject *entries = count == ndim ? PyTuple_New(ndim) : NULL;
-    for (int i = 0; entries && i < ndim; i++) {
-        PyObject *entry = PySequence_GetItem(sequence, i);
-        if (entry) {
-            PyTuple_SET_ITEM(entries, i, entry);
-        } else {
-            Py_CLEAR(entries);
-        }
+    if (PyTuple_GET_SIZE(*entries) != ndim) {
+        PyErr_Format(PyExc_ValueError, "%s must have one entry for each of the %d axes, got %s",
+                     argument, ndim, count_entries(object, *entries, ndim).text);
+        Py_CLEAR(*entries);
+        return -1;
     }
-    if (!entries && !PyErr_Occurred()) {
-        PyErr_Format(PyExc_ValueError, "%s must have one entry for each of the %d axes, got %zd",
-                     argument, ndim, count);
-    }
-    return entries;
+    return 0;
 }
 
 static int read_size_dict(const State *state, const SizeArgument *argument, ptrdiff_t *sizes,
                           PyObject *dict, int ndim)
 {
-    PyObject *entries = PyDict_Items(dict);
+    PyObject *entries = PyMapping_Items(dict);
     int status = entries ? 0 : -1;
     for (Py_ssize_t i = 0; status == 0 && i < PyList_GET_SIZE(entries); i++) {
         PyObject *entry = PyList_GET_ITEM(entries, i);
         int axis;
-        status = read_axis(state, PyTuple_GET_ITEM(entry, 0), ndim, argument->name, &axis);
-        if (status == 0) {
-            status = read_size(argument, PyTuple_GET_ITEM(entry, 1), axis, &sizes[axis]);
-        }
+        PyObject *key;
+        PyObject *size;
+        const bool is_read = PyArg_UnpackTuple(entry, argument->name, 2, 2, &key, &size) &&
+                             read_axis(state, key, ndim, argument->name, &axis) == 0;
+        status = is_read ? read_size(argument, size, axis, &sizes[axis]) : -1;
     }
     Py_XDECREF(entries);
     return status;
@@ -80,26 +69,21 @@ static int read_size_dict(const State *state, const SizeArgument *argument, ptrd
 static int read_sizes(const State *state, const SizeArgument *argument, ptrdiff_t *sizes,
                       PyObject *object, int ndim)
 {
-    ptrdiff_t shared = UNSET;
-    const bool is_single =
-        object && (PyLong_CheckExact(object) || (!PyDict_Check(object) && !is_per_axis(object)));
-    if (is_single && read_size(argument, object, -1, &shared) < 0) {
-        return -1;
+    for (int i = 0; i < larger(ndim, 1); i++) {
+        sizes[i] = UNSET;
     }
-    for (int i = 0; i < ndim; i++) {
-        sizes[i] = shared;
-    }
-    if (!object || is_single) {
+    if (!unless_none(object)) {
         return 0;
     }
-    if (PyDict_Check(object)) {
+    if (is_mapping(object)) {
         return read_size_dict(state, argument, sizes, object, ndim);
     }
-    const bool is_ready = PyTuple_CheckExact(object) && PyTuple_GET_SIZE(object) == ndim;
-    PyObject *entries = is_ready ? Py_NewRef(object) : entries_of(object, ndim, argument->name);
-    int status = entries ? 0 : -1;
+    PyObject *entries;
+    int status = read_per_axis(&entries, object, ndim, argument->name);
+    status = status < 0 || entries ? status : read_size(argument, object, -1, &sizes[0]);
     for (int i = 0; i < ndim && status == 0; i++) {
-        status = read_size(argument, PyTuple_GET_ITEM(entries, i), i, &sizes[i]);
+        sizes[i] = sizes[0];
+        status = entries ? read_size(argument, PyTuple_GET_ITEM(entries, i), i, &sizes[i]) : 0;
     }
     Py_XDECREF(entries);
     return status;
@@ -110,29 +94,43 @@ static int read_place(const State *state, PyObject *object, const char *argument
 {
     const int place = find_name(state->places, PLACE_COUNT, object);
     if (place < 0) {
-        PyErr_Format(PyExc_ValueError, "%s must be 'start', 'center' or 'end', got %R", argument, object);
+        PyErr_Format(PyExc_ValueError, "%s must be 'start', 'center' or 'end', got %R", argument,
+                     object);
     }
     return place;
 }
 
 static int read_aligns(const State *state, Place *aligns, PyObject *object, int ndim)
 {
-    const bool is_shared = !object || !is_per_axis(object);
-    PyObject *entries = is_shared ? NULL : entries_of(object, ndim, "align");
-    int place = is_shared && object ? read_place(state, object, "align") : PLACE_START;
+    PyObject *entries = NULL;
+    if (object && read_per_axis(&entries, object, ndim, "align") < 0) {
+        return -1;
+    }
+    int place = object && !entries ? read_place(state, object, "align") : PLACE_START;
     for (int i = 0; i < ndim && place >= 0; i++) {
         place = entries ? read_place(state, PyTuple_GET_ITEM(entries, i), "align") : place;
         aligns[i] = (Place)place;
     }
     Py_XDECREF(entries);
-    return is_shared || entries ? place : -1;
+    return place;
+}
+
+/* Whatever holds text or entries would only ever count as true. */
+static bool is_flag(PyObject *object)
+{
+    if (PyArray_Check(object)) {
+        return PyArray_NDIM((PyArrayObject *)object) == 0 &&
+               PyArray_ISNUMBER((PyArrayObject *)object);
+    }
+    return !PySequence_Check(object) || PyArray_IsScalar(object, Bool) ||
+           PyArray_IsScalar(object, Number);
 }
 
 static int read_crop(const State *state, PyObject *object, Sizing *sizing)
 {
     sizing->crops = true;
     sizing->kept = UNSET;
-    if (object && (PyUnicode_Check(object) || is_per_axis(object))) {
+    if (object && !is_flag(object)) {
         sizing->kept = read_place(state, object, "crop, if not a bool,");
         return sizing->kept;
     }
@@ -141,13 +139,14 @@ static int read_crop(const State *state, PyObject *object, Sizing *sizing)
     return crops;
 }
 
-int read_sizing(const State *state, Sizing *sizing, int ndim, PyObject *target, PyObject *multiple_of,
-             PyObject *align, PyObject *crop)
+int read_sizing(const State *state, Sizing *sizing, int ndim, PyObject *target,
+                PyObject *multiple_of, PyObject *align, PyObject *crop)
 {
     static const SizeArgument TARGET = {"target", 0};
     static const SizeArgument MULTIPLE_OF = {"multiple_of", 1};
     sizing->reporter = &python_reporter;
-    const bool has_failed = read_sizes(state, &TARGET, sizing->targets, target, ndim) < 0 ||
+    const bool has_failed =
+        read_sizes(state, &TARGET, sizing->targets, target, ndim) < 0 ||
         read_sizes(state, &MULTIPLE_OF, sizing->multiples, multiple_of, ndim) < 0 ||
         read_aligns(state, sizing->aligns, align, ndim) < 0 || read_crop(state, crop, sizing) < 0;
     return has_failed ? -1 : 0;

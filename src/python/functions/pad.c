@@ -11,10 +11,12 @@ static PyObject *pad_array(const Call *call, PyArrayObject *array, PyObject *out
     Counts widths;
     PyObject *result = NULL;
     if (read_widths(&request, &widths, call->values[PAD_WIDTH]) == 0 &&
-        set_widths(&request.base, &widths, crops ? NEGATIVES_CUT : NO_NEGATIVES_WITHOUT_CROP) == 0 &&
+        set_widths(&request.base, &widths, crops ? NEGATIVES_CUT : NO_NEGATIVES_WITHOUT_CROP) ==
+            0 &&
         read_mode(&request, call->values[MODE], true) == 0) {
         request.widths_are_table = widths.is_table;
-        result = request.callable ? fall_back(&request, "pad", array, NUMPY_PARAMETERS) : make_padded(&request, array, out);
+        result = request.callable ? fall_back(&request, "pad", array, NUMPY_PARAMETERS)
+                                  : make_padded(&request, array, out);
     }
     close_request(&request);
     return result;
@@ -33,7 +35,8 @@ static PyObject *pad(const Call *call)
     }
     /* Other array types know only NumPy's arguments. */
     PyObject *result = NULL;
-    const bool has_axis_modes = !is_name && (PyTuple_Check(mode) || PyList_Check(mode));
+    const bool has_axis_modes =
+        !is_name && !is_callable && PySequence_Check(mode) && !PyUnicode_Check(mode);
     if (!out && !crops && !has_axis_modes &&
         dispatch(call, call->state->numpy_pad, is_callable ? MAX_PARAMETERS : NUMPY_PARAMETERS,
                  &result) != 0) {
@@ -48,21 +51,22 @@ static PyObject *pad(const Call *call)
 }
 
 const Function pad_function = {
-.name = "pad",
-.run = pad,
-.required = 2,
-.positional = 3,
-.takes_mode_keywords = true,
-.parameters = {"array", "pad_width", "mode", "out", "crop"},
-.doc = "pad($module, /, array, pad_width, mode='constant', *, out=None, crop=False, **kwargs)\n"
-    "--\n\n"
-    "Pad an array, with exactly the result of `numpy.pad`.\n\n"
-    "`pad_width`, `mode` and the modes' keywords (`constant_values`, `end_values`,\n"
-    "`stat_length`, `reflect_type`) are NumPy's. `mode` may also have an entry for each\n"
-    "axis: a name, or a (before, after) pair of names. `out` receives the result, and may\n"
-    "overlap `array`. With `crop=True`, a negative width cuts after the others have padded.\n\n"
-    ">>> padext.pad([1, 2, 3], 2, 'reflect')\n"
-    "array([3, 2, 1, 2, 3, 2, 1])\n"
-    ">>> padext.pad([1, 2, 3, 4], (1, -1), crop=True)\n"
-    "array([0, 1, 2, 3])\n",
+    .name = "pad",
+    .run = pad,
+    .required = 2,
+    .positional = 3,
+    .takes_mode_keywords = true,
+    .parameters = {"array", "pad_width", "mode", "out", "crop"},
+    .doc =
+        "pad($module, /, array, pad_width, mode='constant', *, out=None, crop=False, **kwargs)\n"
+        "--\n\n"
+        "Pad an array, with exactly the result of `numpy.pad`.\n\n"
+        "`pad_width`, `mode` and the modes' keywords (`constant_values`, `end_values`,\n"
+        "`stat_length`, `reflect_type`) are NumPy's. `mode` may also have an entry for each\n"
+        "axis: a name, or a (before, after) pair of names. `out` receives the result, and may\n"
+        "overlap `array`. With `crop=True`, a negative width cuts after the others have padded.\n\n"
+        ">>> padext.pad([1, 2, 3], 2, 'reflect')\n"
+        "array([3, 2, 1, 2, 3, 2, 1])\n"
+        ">>> padext.pad([1, 2, 3, 4], (1, -1), crop=True)\n"
+        "array([0, 1, 2, 3])\n",
 };

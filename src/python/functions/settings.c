@@ -1,4 +1,4 @@
-/* Threads, SIMD tiers, the environment variables, and the hooks that tests use. */
+/* Threads, SIMD tiers, and the hooks that tests use. */
 #include "python/functions/settings.h"
 
 #include "python/args/integers.h"
@@ -126,51 +126,10 @@ static PyMethodDef functions[] = {
     {NULL, NULL, 0, NULL},
 };
 
-/* ---- The environment ---- */
-
-/* Returns the count, 0 if there is none to be had, or -1. OpenMP allows a list, outermost first. */
-static int threads_from(const char *variable, bool allows_list)
-{
-    const char *text = getenv(variable);
-    if (!text || !*text) {
-        return 0;
-    }
-    char *end;
-    const long long count = strtoll(text, &end, 10);
-    end += strspn(end, " \t");
-    if (count >= 1 && count <= INT_MAX && (*end == '\0' || (allows_list && *end == ','))) {
-        return (int)count;
-    }
-    return PyErr_WarnFormat(PyExc_RuntimeWarning, 1,
-                            "padext ignores %s='%s': it must be a positive integer", variable,
-                            text);
-}
-
-static int apply_environment(void)
-{
-    int threads = threads_from("PADEXT_NUM_THREADS", false);
-    if (threads == 0) {
-        threads = threads_from("OMP_NUM_THREADS", true);
-    }
-    if (threads < 0) {
-        return -1;
-    }
-    if (threads > 0) {
-        settings.threads = threads;
-    }
-    const char *tier = getenv("PADEXT_SIMD");
-    if (tier && *tier && !cap_tier(tier)) {
-        return PyErr_WarnFormat(
-            PyExc_RuntimeWarning, 1,
-            "padext ignores PADEXT_SIMD='%s': it must be baseline, avx2, avx512 or neon", tier);
-    }
-    return 0;
-}
-
 int add_settings(PyObject *module)
 {
     settings_detect();
     settings.allocate = PyMem_RawMalloc; /* which tracemalloc sees */
     settings.release = PyMem_RawFree;
-    return apply_environment() < 0 ? -1 : PyModule_AddFunctions(module, functions);
+    return PyModule_AddFunctions(module, functions);
 }

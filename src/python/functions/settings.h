@@ -2,5 +2,5 @@
 
 #include "python/runtime/state.h"
 
-/* Adds the functions about threads and tiers, and applies the environment variables. */
+/* Adds the functions about threads and tiers, and chooses their defaults. */
 int add_settings(PyObject *module);

@@ -89,19 +89,6 @@ PyArrayObject *as_array(PyObject *object)
     return array;
 }
 
-Watch watch(PyArrayObject *array)
-{
-    PyArrayObject *owner = array;
-    while (PyArray_BASE(owner) && PyArray_Check(PyArray_BASE(owner))) {
-        owner = (PyArrayObject *)PyArray_BASE(owner);
-    }
-    ptrdiff_t bytes = PyArray_ITEMSIZE(owner);
-    for (int i = 0; i < PyArray_NDIM(owner); i++) {
-        bytes *= PyArray_DIM(owner, i);
-    }
-    return (Watch){array, PyArray_BYTES(owner), bytes, PyArray_DESCR(array)};
-}
-
 int check_watch(const Watch *earlier)
 {
     const Watch now = earlier->array ? watch(earlier->array) : *earlier;

@@ -26,7 +26,19 @@ typedef struct {
     const PyArray_Descr *dtype;
 } Watch;
 
-Watch watch(PyArrayObject *array);
+static inline Watch watch(PyArrayObject *array)
+{
+    PyArrayObject *owner = array;
+    while (PyArray_BASE(owner) && PyArray_Check(PyArray_BASE(owner))) {
+        owner = (PyArrayObject *)PyArray_BASE(owner);
+    }
+    ptrdiff_t bytes = PyArray_ITEMSIZE(owner);
+    for (int i = 0; i < PyArray_NDIM(owner); i++) {
+        bytes *= PyArray_DIM(owner, i);
+    }
+    return (Watch){array, PyArray_BYTES(owner), bytes, PyArray_DESCR(array)};
+}
+
 int check_watch(const Watch *earlier);
 
 /* It lasts only until Python code runs. */
@@ -45,7 +57,8 @@ static inline Bounds array_bounds(PyArrayObject *array)
 /* Whatever its byte order. */
 static inline Number number_of(PyArray_Descr *dtype)
 {
-    return PyDataType_ISNUMBER(dtype) ? number_named(dtype->kind, PyDataType_ELSIZE(dtype)) : NOT_A_NUMBER;
+    return PyDataType_ISNUMBER(dtype) ? number_named(dtype->kind, PyDataType_ELSIZE(dtype))
+                                      : NOT_A_NUMBER;
 }
 
 static inline bool has_dtype(PyArrayObject *array, PyArray_Descr *dtype)

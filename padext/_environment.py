@@ -1,0 +1,39 @@
+"""Applies the environment variables to the settings."""
+
+import os
+import re
+import warnings
+
+from padext import _padext
+
+_MOST_THREADS = 2**31 - 1
+
+
+def _ignore(variable: str, requirement: str) -> None:
+    message = f"padext ignores {variable}='{os.environ[variable]}': it must be {requirement}"
+    warnings.warn(message, RuntimeWarning, stacklevel=2)
+
+
+def _threads_from(variable: str, *, allows_list: bool) -> int | None:
+    text = os.environ.get(variable)
+    if not text:
+        return None
+    # OpenMP allows a list, outermost first.
+    count = text.partition(",")[0] if allows_list else text
+    if re.fullmatch(r"\s*\+?[0-9]{1,20}\s*", count) and 1 <= int(count) <= _MOST_THREADS:
+        return int(count)
+    _ignore(variable, "a positive integer")
+    return None
+
+
+def apply() -> None:
+    _padext.set_num_threads(
+        _threads_from("PADEXT_NUM_THREADS", allows_list=False)
+        or _threads_from("OMP_NUM_THREADS", allows_list=True)
+        or _padext.get_num_threads()
+    )
+    if tier := os.environ.get("PADEXT_SIMD"):
+        try:
+            _padext._set_tier(tier)
+        except ValueError:
+            _ignore("PADEXT_SIMD", "baseline, avx2, avx512 or neon")
