@@ -42,7 +42,6 @@ core_library = static_library(
   'core/values/ramps.c',
   'core/values/stages.c',
   'core/values/statistics.c',
-  'core/values/swap.c',
   c_args: [common_args, scalar_args],
   include_directories: includes,
   dependencies: system_libraries,

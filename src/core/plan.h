@@ -54,6 +54,11 @@ static inline ptrdiff_t span_length(Span span)
     return span.stop - span.start;
 }
 
+static inline Format format_of(const Pad *pad)
+{
+    return (Format){pad->number, pad->is_swapped};
+}
+
 static inline const ModeInfo *mode_of(const Axis *axis, int side)
 {
     return &MODES[axis->sides[side].mode];

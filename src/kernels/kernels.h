@@ -104,7 +104,7 @@ typedef struct {
 /* One element from each lane of a tile fits in TILE_BYTES. */
 enum { MAX_TILE_LANES = 2048, TILE_BYTES = 8192 };
 
-typedef enum { SUM_SEQUENTIAL, SUM_PAIRWISE, SUM_PAIRWISE_BUFFERED } SumOrder;
+typedef enum { SUM_SEQUENTIAL, SUM_PAIRWISE } SumOrder;
 
 typedef struct {
     Tile tile; /* only the source strides count */
@@ -114,7 +114,7 @@ typedef struct {
 } Reduction;
 
 /* Writes one element for each lane, densely, group after group. `results` has TILE_BYTES. */
-typedef void Reduce(char *results, const char *src, const Reduction *reduction);
+typedef void Reduce(char *results, const char *src, Format format, const Reduction *reduction);
 
 /* Three dense rows with an element for each lane. NaNs rank above all else. */
 typedef struct {
@@ -123,9 +123,9 @@ typedef struct {
     char highest[TILE_BYTES];
 } Ranked;
 
-typedef void Rank(Ranked *ranked, const char *src, const Reduction *reduction);
+typedef void Rank(Ranked *ranked, const char *src, Format format, const Reduction *reduction);
 
-enum { MAX_VECTOR_BYTES = 64, LONGEST_LANE_IN_BUNDLE = LONGEST_MEDIAN_SIDE_BY_SIDE };
+enum { MAX_VECTOR_BYTES = 64 };
 
 /* Short lanes are ranked side by side in vectors, and long ones one at a time. */
 static inline ptrdiff_t median_scratch_bytes(ptrdiff_t length, ptrdiff_t itemsize)
@@ -143,7 +143,8 @@ typedef struct {
 } Edges;
 
 /* dst = 2 * edge - src. `dst` may be `src`. */
-typedef void OddReflect(char *dst, const char *src, const Edges *edges, const Tile *tile);
+typedef void OddReflect(char *dst, const char *src, Format format, const Edges *edges,
+                        const Tile *tile);
 
 typedef enum {
     PRECISION_HALF,
@@ -190,26 +191,28 @@ static inline Precision precision_of(Number number)
                                           : number - NUMBER_FLOAT16);
 }
 
-/* The type of a ramp's slopes and factors. */
-static inline Number term_type(Number number, Precision precision)
-{
-    const Number real = (Number)(NUMBER_FLOAT16 + larger(precision, PRECISION_SINGLE));
-    return is_complex(number) ? complex_of(real) : real;
-}
-
-/* The longest period that Products may have. */
-static inline ptrdiff_t longest_period(Format format, Precision precision)
-{
-    const bool is_narrow = is_integer_number(format.number) && number_size(format.number) <= 2;
-    return is_narrow && !format.is_swapped && precision == PRECISION_DOUBLE ? 4 : 1;
-}
-
 /* Element i of a ramp, from the outside, is factor(i) * slope + end. */
 typedef struct {
+    Format format; /* of the elements */
+    Precision precision;
     const char *end; /* in the ramp's precision; complex if the elements are */
     ptrdiff_t width;
     bool divide_factors; /* whether the width divides the factors, or else the slopes */
 } Ramp;
+
+/* Slopes and factors are dense arrays of terms, of this type. */
+static inline Number term_type(const Ramp *ramp)
+{
+    const Number real = (Number)(NUMBER_FLOAT16 + larger(ramp->precision, PRECISION_SINGLE));
+    return is_complex(ramp->format.number) ? complex_of(real) : real;
+}
+
+/* The longest period that Products may have. One above 1 also needs FEWEST_PERIODIC_COLUMNS. */
+static inline ptrdiff_t longest_period(Number number, Precision precision)
+{
+    const bool is_narrow = is_integer_number(number) && number_size(number) <= 2;
+    return is_narrow && precision == PRECISION_DOUBLE ? 4 : 1;
+}
 
 /* dst[r][c] = rows[r][c % period] * columns[c] + end */
 typedef struct {
@@ -221,17 +224,15 @@ typedef struct {
 
 enum { FEWEST_PERIODIC_COLUMNS = 16 };
 
-/* Slopes and factors are dense arrays of terms, of a type that only these kernels know. */
+/* The edges are found by the source strides of `lanes`, and have TILE_BYTES of terms at most. */
 typedef struct {
-    ptrdiff_t term_size;
-    ptrdiff_t longest_period; /* a period above 1 also needs FEWEST_PERIODIC_COLUMNS */
-    /* Returns whether any slope is zero. */
-    bool (*slopes)(void *slopes, const char *edges, ptrdiff_t count, const Ramp *ramp);
+    /* Whether any slope, divided by the width, is zero. */
+    bool (*has_flat_lane)(const char *edges, const Nest *lanes, const Ramp *ramp);
+    void (*slopes)(void *slopes, const char *edges, const Nest *lanes, const Ramp *ramp);
     void (*factors)(void *factors, ptrdiff_t first, ptrdiff_t step, ptrdiff_t count,
                     const Ramp *ramp);
     void (*products)(char *dst, const Products *products, const Ramp *ramp);
-    /* The outermost element of each lane, straight from its edge. The width must divide the
-     * factors. */
+    /* The outermost element of each lane, from its edge. The width must divide the factors. */
     void (*outermost)(char *dst, const char *edges, const Nest *lanes, const Ramp *ramp);
 } RampKernels;
 
@@ -265,9 +266,6 @@ typedef struct {
                    const Loop *rows);
 } StencilKernels;
 
-/* To the type's own precision, or to float from half and to double from integers. */
-typedef void Widen(void *dst, const char *src, ptrdiff_t count, bool to_complex);
-
 /* ---- The table ---- */
 
 typedef struct {
@@ -276,18 +274,13 @@ typedef struct {
     Copy *copy_streaming; /* bypasses the cache; call finish_streaming afterwards */
     void (*finish_streaming)(void);
     ShuffleCells *shuffle_cells;
-    ConvertNumbers *convert;
     RunProgram *run_program; /* NULL in a tier that cannot shuffle bytes */
+    ConvertNumbers *convert;
+    Reduce *maximum, *minimum, *mean, *median;
+    Rank *middles;
+    OddReflect *odd;
+    const RampKernels *ramp;
     /* Indexed by Precision: */
     const AdjointKernels *adjoint;
     const StencilKernels *stencil;
-    /* Indexed by Number: */
-    Widen *const *widen;
-    Rank *const *middles;
-    Reduce *const *maximum;
-    Reduce *const *minimum;
-    Reduce *const *mean;
-    Reduce *const *median;
-    OddReflect *const *odd;
-    const RampKernels *const *ramp; /* then by Precision */
 } Kernels;

@@ -22,30 +22,12 @@ static bool can_write_window(Job *job, const Layout *out)
     return !pad->copier && is_shift(pad);
 }
 
-/* The value modes swap the bytes of the data in the result, so each border is a result apart. */
-static NEVER_INLINE Status write_swapped_borders(const Pad *pad, Progress *progress)
-{
-    for (int slot = 0; slot < 2 * pad->ndim; slot++) {
-        const Axis *axis = &pad->axes[slot / 2];
-        Pad border;
-        pad_assign(&border, pad);
-        border.keeps_interior = false;
-        narrow_window(&border, slot / 2, border_span(axis, slot % 2));
-        for (int later = slot / 2 + 1; later < pad->ndim; later++) {
-            narrow_window(&border, later, kept_span(&pad->axes[later]));
-        }
-        TRY(mode_of(axis, slot % 2)->kind == BORDER_UNWRITTEN ? STATUS_OK : run_pad(&border, progress));
-    }
-    return STATUS_OK;
-}
-
 static Status write_window(Job *job, const Layout *result, Progress *progress)
 {
     Pad *pad = &job->request->pad;
     aim_at(pad, result);
     if (pad->keeps_interior) {
-        return pad->is_swapped && job->computes ? write_swapped_borders(pad, progress)
-                                                : run_pad(pad, progress);
+        return run_pad(pad, progress);
     }
     pad->is_reused = job->is_reused;
     return job->is_reused && is_shift(pad) ? run_shift(pad, progress) : run_pad(pad, progress);
@@ -65,7 +47,8 @@ void start_pad_job(Job *job, Request *request, bool is_fortran)
     for (int i = 0; i < pad->ndim; i++) {
         const Axis *axis = &pad->axes[i];
         job->shape[i] = axis->extent;
-        job->work = saturating_product(job->work, larger(axis->extent, job->computes ? axis->length : 0));
+        job->work =
+            saturating_product(job->work, larger(axis->extent, job->computes ? axis->length : 0));
     }
 }
 

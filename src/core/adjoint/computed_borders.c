@@ -131,7 +131,7 @@ void add_back_extreme(const FaceTile *tile, int side, const char *forward)
     const Candidates among = candidates_of(tile, side, forward);
     sum_border(amounts, tile, side, 1);
     mode_of(tile->axis, side)
-        ->reduction(tile->pad->number)(extremes, among.values, &among.reduction);
+        ->reduction()(extremes, among.values, native(tile->pad->number), &among.reduction);
     share(tile, &among, extremes, amounts);
 }
 
@@ -145,7 +145,7 @@ void add_back_median(const FaceTile *tile, int side, const char *forward)
     char amounts[TILE_BYTES];
     Ranked middles;
     sum_border(amounts, tile, side, length % 2 == 0 ? 0.5L : 1);
-    active_kernels()->middles[tile->pad->number](&middles, among.values, &among.reduction);
+    active_kernels()->middles(&middles, among.values, native(tile->pad->number), &among.reduction);
     share(tile, &among, middles.lower, amounts);
     if (length % 2 == 0) {
         share(tile, &among, middles.upper, amounts);

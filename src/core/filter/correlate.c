@@ -7,7 +7,6 @@
 #include "core/scheduler.h"
 #include "core/settings.h"
 #include "core/filter/taps.h"
-#include "core/values/swap.h"
 
 typedef struct {
     Span spans[MAX_AXES];
@@ -174,13 +173,9 @@ static void pad_tile(const Filter *filter, const Box *box, Worker *worker)
     }
     run_pad(&pad, worker->progress);
     if (filter->converts) {
-        if (pad.is_swapped) {
-            read_result_of(&pad, &pad);
-            swap_bytes(&pad, filter->row_axis, (Span){0, pad.axes[filter->row_axis].extent},
-                       worker->progress);
-        }
-        active_kernels()->widen[pad.number](worker->scratch, pad.dst, filter->padded_items,
-                                            is_complex(filter->correlation->number));
+        const Nest items = {ONCE, ONCE, {filter->padded_items, itemsize, pad.itemsize}};
+        active_kernels()->convert(worker->scratch, native(filter->correlation->number), pad.dst,
+                                  format_of(&pad), &items);
     }
 }
 

@@ -105,14 +105,6 @@ Status for_each_face_tile(const Pad *pad, int axis, const FaceTask *task, Progre
                     progress);
 }
 
-void gather_row(char *row, const FaceTile *tile, ptrdiff_t position)
-{
-    const ptrdiff_t itemsize = tile->pad->itemsize;
-    const Loop groups = {tile->groups.count, tile->lanes.count * itemsize, tile->groups.src_stride};
-    const Loop lanes = {tile->lanes.count, itemsize, tile->lanes.src_stride};
-    active_kernels()->copy(row, source_at(tile, position), &(Nest){ONCE, groups, lanes}, itemsize);
-}
-
 void scatter_rows(const FaceTile *tile, ptrdiff_t position, ptrdiff_t count, const char *rows,
                   ptrdiff_t row_stride)
 {

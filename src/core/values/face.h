@@ -76,14 +76,10 @@ static inline Lanes dense_row(const FaceTile *tile, char *row)
 /* How many positions to write between polls. */
 static inline ptrdiff_t stretch_length(const FaceTile *tile, ptrdiff_t count)
 {
-
     const bool is_short =
         count < ITEMS_BETWEEN_POLLS && count * lane_count(tile) < ITEMS_BETWEEN_POLLS;
     return is_short ? count : ITEMS_BETWEEN_POLLS / lane_count(tile);
 }
-
-/* Copies the element at one position of each lane into a dense row. */
-void gather_row(char *row, const FaceTile *tile, ptrdiff_t position);
 
 /* Copies dense rows, `row_stride` bytes apart, to `count` positions of the result. */
 void scatter_rows(const FaceTile *tile, ptrdiff_t position, ptrdiff_t count, const char *rows,

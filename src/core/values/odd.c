@@ -84,7 +84,7 @@ static void transfer(const FaceTile *tile, Lanes dst, Lanes src, const Lanes *ed
         const char *from = moved(src, done).data;
         if (edges) {
             const Edges about = {edges->data, edges->group_stride, edges->lane_stride};
-            kernels->odd[tile->pad->number](to, from, &about, &(Tile){groups, lanes, along});
+            kernels->odd(to, from, format_of(tile->pad), &about, &(Tile){groups, lanes, along});
         } else {
             kernels->copy(to, from, &(Nest){groups, lanes, along}, tile->pad->itemsize);
         }

@@ -11,32 +11,33 @@ typedef struct {
     alignas(MAX_VECTOR_BYTES) char terms[TILE_BYTES];
 } Terms;
 
-static const RampKernels *kernels_for(const Pad *pad, const Side *side)
+static Ramp ramp_of(const Pad *pad, const Side *side, bool has_flat_lane)
 {
-    return &active_kernels()->ramp[pad->number][side->precision];
+    return (Ramp){format_of(pad), side->precision, side->value, side->width, has_flat_lane};
 }
 
-/* Returns whether any slope is zero. */
-static bool find_slopes(Terms *slopes, const FaceTile *tile, int side, const Ramp *ramp)
+static ptrdiff_t term_size(const Ramp *ramp)
 {
-    char edges[TILE_BYTES];
-    gather_row(edges, tile, side == BEFORE ? 0 : tile->axis->length - 1);
-    const RampKernels *kernels = kernels_for(tile->pad, &tile->axis->sides[side]);
-    return kernels->slopes(slopes, edges, lane_count(tile), ramp);
+    return number_size(term_type(ramp));
+}
+
+static const char *edges_of(const FaceTile *tile, int side)
+{
+    return source_at(tile, side == BEFORE ? 0 : tile->axis->length - 1);
 }
 
 typedef struct {
     int side;
+    Ramp ramp;
     atomic_bool *is_found;
 } Search;
 
 static void search_tile(const void *context, const FaceTile *tile)
 {
     const Search *search = context;
-    const Side *side = &tile->axis->sides[search->side];
-    Terms slopes;
-    if (!*search->is_found &&
-        find_slopes(&slopes, tile, search->side, &(Ramp){side->value, side->width, false})) {
+    const Nest lanes = {ONCE, tile->groups, tile->lanes};
+    if (!*search->is_found && active_kernels()->ramp->has_flat_lane(edges_of(tile, search->side),
+                                                                    &lanes, &search->ramp)) {
         *search->is_found = true;
     }
 }
@@ -44,11 +45,9 @@ static void search_tile(const void *context, const FaceTile *tile)
 Status find_flat_lane(const Pad *pad, int axis, int side, bool *is_found, Progress *progress)
 {
     atomic_bool found = false;
-    const Search search = {side, &found};
+    const Search search = {side, ramp_of(pad, &pad->axes[axis].sides[side], false), &found};
     /* Too little work to claim for threads: the first tile often settles it. */
-    const FaceTask task = {
-        search_tile, &search, 1,    kernels_for(pad, &pad->axes[axis].sides[side])->term_size,
-        0,           0,       false};
+    const FaceTask task = {search_tile, &search, 1, .widest_item = term_size(&search.ramp)};
     const Status status = for_each_face_tile(pad, axis, &task, progress);
     *is_found = found;
     return status;
@@ -61,34 +60,32 @@ static bool lie_in_rows(const FaceTile *tile)
 }
 
 /* Whether the lanes of a group take turns in one stretch of the result, as colours do. */
-static bool are_interleaved(const FaceTile *tile, const RampKernels *kernels, ptrdiff_t count)
+static bool are_interleaved(const FaceTile *tile, const Ramp *ramp, ptrdiff_t count)
 {
     const Loop lanes = tile->lanes;
-    return lanes.count <= kernels->longest_period && lanes.count > 1 &&
+    return lanes.count <= longest_period(ramp->format.number, ramp->precision) && lanes.count > 1 &&
            lanes.dst_stride == tile->pad->itemsize &&
            tile->axis->dst_stride == lanes.count * lanes.dst_stride &&
            count * lanes.count >= FEWEST_PERIODIC_COLUMNS;
 }
 
-static NEVER_INLINE void write_interleaved(const FaceTile *tile, const RampKernels *kernels,
-                                           const Ramp *ramp, const Terms *slopes,
-                                           const Terms *factors, ptrdiff_t position,
-                                           ptrdiff_t count)
+static NEVER_INLINE void write_interleaved(const FaceTile *tile, const Ramp *ramp,
+                                           const Terms *slopes, const Terms *factors,
+                                           ptrdiff_t position, ptrdiff_t count)
 {
     const ptrdiff_t period = tile->lanes.count;
-    const ptrdiff_t size = kernels->term_size;
+    const ptrdiff_t size = term_size(ramp);
     Terms repeated;
     active_kernels()->copy(repeated.terms, factors->terms,
                            &(Nest){ONCE, {count, period * size, size}, {period, size, 0}}, size);
     const Products products = {slopes,         &repeated, tile->groups.count,
                                count * period, period,    tile->groups.dst_stride};
-    kernels->products(result_at(tile, position), &products, ramp);
+    active_kernels()->ramp->products(result_at(tile, position), &products, ramp);
 }
 
 /* Writes `count` positions, with the vectors along whichever way the result is contiguous. */
-static void write_products(const FaceTile *tile, const RampKernels *kernels, const Ramp *ramp,
-                           const Terms *slopes, const Terms *factors, ptrdiff_t position,
-                           ptrdiff_t count)
+static void write_products(const FaceTile *tile, const Ramp *ramp, const Terms *slopes,
+                           const Terms *factors, ptrdiff_t position, ptrdiff_t count)
 {
     const ptrdiff_t itemsize = tile->pad->itemsize;
     const ptrdiff_t stride = tile->axis->dst_stride;
@@ -101,12 +98,12 @@ static void write_products(const FaceTile *tile, const RampKernels *kernels, con
     if (runs_across || runs_along) {
         for (ptrdiff_t group = 0; group < groups.count; group++) {
             char *dst = result_at(tile, position) + group * groups.dst_stride;
-            const char *own = slopes->terms + group * lanes.count * kernels->term_size;
+            const char *own = slopes->terms + group * lanes.count * term_size(ramp);
             if (runs_across) {
-                kernels->products(dst, &(Products){factors, own, count, lanes.count, 1, stride},
-                                  ramp);
+                active_kernels()->ramp->products(
+                    dst, &(Products){factors, own, count, lanes.count, 1, stride}, ramp);
             } else {
-                kernels->products(
+                active_kernels()->ramp->products(
                     dst, &(Products){own, factors, lanes.count, count, 1, lanes.dst_stride}, ramp);
             }
         }
@@ -116,9 +113,9 @@ static void write_products(const FaceTile *tile, const RampKernels *kernels, con
     const ptrdiff_t row_bytes = lane_count(tile) * itemsize;
     for (ptrdiff_t done = 0; done < count;) {
         const ptrdiff_t rows = smaller(STAGING_BYTES / row_bytes, count - done);
-        const char *some = factors->terms + done * kernels->term_size;
-        kernels->products(staging, &(Products){some, slopes, rows, lane_count(tile), 1, row_bytes},
-                          ramp);
+        const char *some = factors->terms + done * term_size(ramp);
+        active_kernels()->ramp->products(
+            staging, &(Products){some, slopes, rows, lane_count(tile), 1, row_bytes}, ramp);
         scatter_rows(tile, position + done, rows, staging, row_bytes);
         done += rows;
     }
@@ -128,18 +125,18 @@ static void write_side(const FaceTile *tile, int side_index, bool has_flat_lane)
 {
     const Axis *axis = tile->axis;
     const Side *side = &axis->sides[side_index];
-    const RampKernels *kernels = kernels_for(tile->pad, side);
-    const Ramp ramp = {side->value, side->width, has_flat_lane};
+    const RampKernels *kernels = active_kernels()->ramp;
+    const Ramp ramp = ramp_of(tile->pad, side, has_flat_lane);
+    const Nest lanes = {ONCE, tile->groups, tile->lanes};
     if (side->width == 1 && has_flat_lane && !lie_in_rows(tile)) {
         /* Gathering and scattering the lanes would cost more than vectors save. */
-        const ptrdiff_t edge = side_index == BEFORE ? 0 : axis->length - 1;
         kernels->outermost(result_at(tile, border_span(axis, side_index).start),
-                           source_at(tile, edge), &(Nest){ONCE, tile->groups, tile->lanes}, &ramp);
+                           edges_of(tile, side_index), &lanes, &ramp);
         return;
     }
     Terms slopes;
     Terms factors;
-    find_slopes(&slopes, tile, side_index, &ramp);
+    kernels->slopes(&slopes, edges_of(tile, side_index), &lanes, &ramp);
     for (Span left = border_span(axis, side_index); left.start < left.stop;) {
         const ptrdiff_t count = smaller(MOST_FACTORS, span_length(left));
         if (side_index == BEFORE) {
@@ -148,10 +145,10 @@ static void write_side(const FaceTile *tile, int side_index, bool has_flat_lane)
             kernels->factors(&factors, side->width - 1 - (left.start - axis->length), -1, count,
                              &ramp);
         }
-        if (are_interleaved(tile, kernels, count)) {
-            write_interleaved(tile, kernels, &ramp, &slopes, &factors, left.start, count);
+        if (are_interleaved(tile, &ramp, count)) {
+            write_interleaved(tile, &ramp, &slopes, &factors, left.start, count);
         } else {
-            write_products(tile, kernels, &ramp, &slopes, &factors, left.start, count);
+            write_products(tile, &ramp, &slopes, &factors, left.start, count);
         }
         left.start += count;
         if (stop_after(tile->worker->progress, count * lane_count(tile) * ARITHMETIC_WORK)) {
@@ -179,8 +176,8 @@ Status write_ramps(const Stage *stage)
     for (int side = BEFORE; side <= AFTER; side++) {
         if (shows_border(axis, side, BORDER_RAMP)) {
             positions += span_length(border_span(axis, side));
-            task.widest_item =
-                larger(task.widest_item, kernels_for(pad, &axis->sides[side])->term_size);
+            const Ramp ramp = ramp_of(pad, &axis->sides[side], false);
+            task.widest_item = larger(task.widest_item, term_size(&ramp));
         }
     }
     task.lane_work = saturating_product(positions, ARITHMETIC_WORK);

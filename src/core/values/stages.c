@@ -4,7 +4,6 @@
 #include "core/settings.h"
 #include "core/values/ramps.h"
 #include "core/values/statistics.h"
-#include "core/values/swap.h"
 
 typedef enum { SLOPES_UNKNOWN, SLOPES_NONZERO, SLOPES_HAVE_ZERO } Slopes;
 
@@ -112,24 +111,6 @@ static void make_stage(Pad *stage, const Pad *pad, int index, Span span, const P
     axis->first = pad->axes[index].first - span.start;
 }
 
-/* Swaps the elements of a stage's source, which is an intermediate, that its value modes read. */
-static NEVER_INLINE Status swap_source(const Pad *stage, int index, Progress *progress)
-{
-    const Axis *axis = &stage->axes[index];
-    const ptrdiff_t front = computes_side(axis, BEFORE) ? depth_read(axis, BEFORE) : 0;
-    const ptrdiff_t back = computes_side(axis, AFTER) ? depth_read(axis, AFTER) : 0;
-    Pad source;
-    pad_assign(&source, stage);
-    source.dst = (char *)stage->src;
-    source.axes[index].first = 0;
-    for (int i = 0; i < source.ndim; i++) {
-        source.axes[i].dst_stride = source.axes[i].src_stride;
-    }
-    TRY(swap_bytes(&source, index, (Span){0, front}, progress));
-    return swap_bytes(&source, index, (Span){larger(front, axis->length - back), axis->length},
-                      progress);
-}
-
 static Span uncut_face_span(const Pad *pad, int other, int index)
 {
     return other < index ? padded_span(&pad->axes[other]) : (Span){0, pad->axes[other].length};
@@ -159,9 +140,6 @@ static NEVER_INLINE Status search_uncut_face(Stages *stages, const Pad *pad, int
     set_window(&face->axes[index], (Span){edge, edge + 1});
     Status status = materialise(stages, face, index);
     read_result_of(face, face);
-    if (status == STATUS_OK && pad->is_swapped) {
-        status = swap_bytes(face, index, (Span){0, 1}, stages->progress);
-    }
     if (status == STATUS_OK) {
         status = find_flat_lane(face, index, side, is_found, stages->progress);
     }
@@ -190,8 +168,7 @@ static Status classify_slopes(Stages *stages, const Pad *pad, const Pad *stage, 
 static Status compute_borders(Stages *stages, const Pad *pad, const Pad *own, int index)
 {
     const Axis *axis = &own->axes[index];
-    const SumOrder pairwise = pad->is_swapped ? SUM_PAIRWISE_BUFFERED : SUM_PAIRWISE;
-    Stage stage = {own, index, stages->pairwise_axes >> index & 1 ? pairwise : SUM_SEQUENTIAL,
+    Stage stage = {own, index, stages->pairwise_axes >> index & 1 ? SUM_PAIRWISE : SUM_SEQUENTIAL,
                    .progress = stages->progress};
     for (int side = BEFORE; side <= AFTER; side++) {
         if (shows_border(axis, side, BORDER_RAMP)) {
@@ -219,17 +196,7 @@ static NEVER_INLINE Status run_stage(Stages *stages, const Pad *pad, int index, 
     if (!has_data || shows_either_border(axis, ~(unsigned)BORDER_COMPUTED)) {
         TRY(run_copy_modes(&stage, stages->progress));
     }
-    if (!pad->is_swapped) {
-        return compute_borders(stages, pad, &stage, index);
-    }
-    TRY(swap_source(&stage, index, stages->progress));
-    TRY(compute_borders(stages, pad, &stage, index));
-    for (int side = BEFORE; side <= AFTER; side++) {
-        if (computes_side(axis, side)) {
-            TRY(swap_bytes(&stage, index, border_span(axis, side), stages->progress));
-        }
-    }
-    return swap_source(&stage, index, stages->progress);
+    return compute_borders(stages, pad, &stage, index);
 }
 
 /* ---- The axes in order ---- */
@@ -274,13 +241,13 @@ static int divisible_axis(const Pad *pad, int index)
 static Status pad_from_elsewhere(Stages *stages, Pad *pad, int count, Span needed)
 {
     const int index = count - 1;
-    if (first_bordered_axis(pad) == index && !pad->is_swapped) {
+    if (first_bordered_axis(pad) == index) {
         return run_stage(stages, pad, index, needed, NULL, false);
     }
     const int divisible = divisible_axis(pad, index);
     const ptrdiff_t bytes =
         saturating_product(result_bytes(pad) / pad->axes[index].extent, span_length(needed));
-    if (divisible >= 0 && bytes > SMALL_INTERMEDIATE_BYTES && !pad->is_swapped) {
+    if (divisible >= 0 && bytes > SMALL_INTERMEDIATE_BYTES) {
         const Axis *axis = &pad->axes[divisible];
         TRY(pad_part(stages, pad, count, divisible, border_span(axis, BEFORE)));
         TRY(pad_part(stages, pad, count, divisible, kept_span(axis)));

@@ -2,24 +2,24 @@
 
 #include "core/settings.h"
 
-Reduce *maximum_kernel(Number number)
+Reduce *maximum_kernel(void)
 {
-    return active_kernels()->maximum[number];
+    return active_kernels()->maximum;
 }
 
-Reduce *minimum_kernel(Number number)
+Reduce *minimum_kernel(void)
 {
-    return active_kernels()->minimum[number];
+    return active_kernels()->minimum;
 }
 
-Reduce *mean_kernel(Number number)
+Reduce *mean_kernel(void)
 {
-    return active_kernels()->mean[number];
+    return active_kernels()->mean;
 }
 
-Reduce *median_kernel(Number number)
+Reduce *median_kernel(void)
 {
-    return active_kernels()->median[number];
+    return active_kernels()->median;
 }
 
 ptrdiff_t median_side_scratch_bytes(const Axis *axis, int side, ptrdiff_t itemsize)
@@ -37,7 +37,6 @@ static bool sides_agree(const Axis *axis)
 
 static void reduce(char *results, const FaceTile *tile, int side, SumOrder order)
 {
-
     const Span span = statistic_span(tile->axis, side);
     const char *src = source_at(tile, span_length(span) > 0 ? span.start : 0);
     const Reduction reduction = {
@@ -46,7 +45,7 @@ static void reduce(char *results, const FaceTile *tile, int side, SumOrder order
         tile->worker->scratch,
         tile->worker->progress,
     };
-    mode_of(tile->axis, side)->reduction(tile->pad->number)(results, src, &reduction);
+    mode_of(tile->axis, side)->reduction()(results, src, format_of(tile->pad), &reduction);
 }
 
 static void write_tile(const void *context, const FaceTile *tile)
@@ -86,7 +85,7 @@ Status write_statistics(const Stage *stage)
         if (mode->scratch_bytes) { /* it ranks a copy of each lane, in several passes */
             task.scratch_bytes =
                 larger(task.scratch_bytes, mode->scratch_bytes(axis, side, pad->itemsize));
-            task.fewest_lanes = length <= LONGEST_LANE_IN_BUNDLE ? FEWEST_MEDIAN_LANES : 1;
+            task.fewest_lanes = length <= LONGEST_MEDIAN_SIDE_BY_SIDE ? FEWEST_MEDIAN_LANES : 1;
             length = saturating_product(length, MEDIAN_PASSES);
         }
         items = larger(items, larger(length, span_length(border_span(axis, side))));

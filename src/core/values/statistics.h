@@ -5,10 +5,10 @@
 
 Status write_statistics(const Stage *stage);
 
-Reduce *maximum_kernel(Number number);
-Reduce *minimum_kernel(Number number);
-Reduce *mean_kernel(Number number);
-Reduce *median_kernel(Number number);
+Reduce *maximum_kernel(void);
+Reduce *minimum_kernel(void);
+Reduce *mean_kernel(void);
+Reduce *median_kernel(void);
 
 ptrdiff_t median_side_scratch_bytes(const Axis *axis, int side, ptrdiff_t itemsize);
 

@@ -54,9 +54,9 @@ DEFINE_CAST(float_to_complex, float, float, x, 0)
 DEFINE_CAST(double_to_complex, double, double, x, 0)
 DEFINE_CAST(extended_to_complex, extended, extended, x, 0)
 
-/* A step that runs a statement on blocks of numbers, at `to` and `from`. The last block overlaps
+/* A step that runs a statement on batches of numbers, at `to` and `from`. The last batch overlaps
    the one before it, or in a shorter row is completed with zeros. */
-#define DEFINE_BLOCKS(name, items, from_size, to_size, ...)                                        \
+#define DEFINE_BATCHES(name, items, from_size, to_size, ...)                                       \
     static void name(char *dst, const char *src, ptrdiff_t count)                                  \
     {                                                                                              \
         if (count < (items)) {                                                                     \
@@ -73,26 +73,26 @@ DEFINE_CAST(extended_to_complex, extended, extended, x, 0)
 static NEVER_INLINE void run_short_row(Step *step, ptrdiff_t items, char *dst, ptrdiff_t to_size,
                                        const char *src, ptrdiff_t from_size, ptrdiff_t count)
 {
-    char from[BLOCK_ITEMS * sizeof(double)] = {0};
+    char from[BATCH_ITEMS * sizeof(double)] = {0};
     char to[sizeof from];
     memcpy(from, src, (size_t)(count * from_size));
     step(to, from, items);
     memcpy(dst, to, (size_t)(count * to_size));
 }
 
-static ALWAYS_INLINE void narrow_block(char *dst, const char *src, Number number)
+static ALWAYS_INLINE void narrow_batch(char *dst, const char *src, Number number)
 {
     const Quad quads[] = {load_quad(src), load_quad(src + 32), load_quad(src + 64),
                           load_quad(src + 96)};
-    store_block(dst, quads, number, false);
+    store_batch(dst, quads, native(number), false);
 }
 
-DEFINE_BLOCKS(double_to_int8, BLOCK_ITEMS, 8, 1, narrow_block(to, from, NUMBER_INT8))
-DEFINE_BLOCKS(double_to_int16, BLOCK_ITEMS, 8, 2, narrow_block(to, from, NUMBER_INT16))
-DEFINE_BLOCKS(double_to_int32, BLOCK_ITEMS, 8, 4, narrow_block(to, from, NUMBER_INT32))
-DEFINE_BLOCKS(double_to_half, BLOCK_ITEMS, 8, 2, narrow_block(to, from, NUMBER_FLOAT16))
-DEFINE_BLOCKS(half_to_single, 8, 2, 4, store_octet(to, widen_halves(load16(from))))
-DEFINE_BLOCKS(single_to_half, 8, 4, 2, store16(to, round_to_halves(load_octet(from))))
+DEFINE_BATCHES(double_to_int8, BATCH_ITEMS, 8, 1, narrow_batch(to, from, NUMBER_INT8))
+DEFINE_BATCHES(double_to_int16, BATCH_ITEMS, 8, 2, narrow_batch(to, from, NUMBER_INT16))
+DEFINE_BATCHES(double_to_int32, BATCH_ITEMS, 8, 4, narrow_batch(to, from, NUMBER_INT32))
+DEFINE_BATCHES(double_to_half, BATCH_ITEMS, 8, 2, narrow_batch(to, from, NUMBER_FLOAT16))
+DEFINE_BATCHES(half_to_single, 8, 2, 4, store_octet(to, widen_halves(load16(from))))
+DEFINE_BATCHES(single_to_half, 8, 4, 2, store16(to, round_to_halves(load_octet(from))))
 
 /* Other pairs go by way of a third type. */
 static Step *const CASTS[NUMBER_COMPLEX64][NUMBER_COUNT] = {

@@ -5,7 +5,7 @@
 #include "kernels/kernels.h"
 #include "simd/simd.h"
 
-enum { BLOCK_QUADS = 4, BLOCK_ITEMS = 4 * BLOCK_QUADS };
+enum { BATCH_QUADS = 4, BATCH_ITEMS = 4 * BATCH_QUADS };
 
 /* Rounds to odd: a float keeps a trace of every bit dropped, so rounding it again does no harm. */
 static ALWAYS_INLINE FloatQuad floats_for_rounding(Quad quad)
@@ -34,18 +34,17 @@ static ALWAYS_INLINE PLATFORM_CAST Bytes16 integers_of_quad(Quad quad, ptrdiff_t
     return (Bytes16)(__builtin_convertvector((Quad)floor_quad(quad), IntegerQuad) & low_bytes);
 }
 
-/* `number` is a constant: a real up to a double, or an integer that an int32 holds. Integers are
+/* The number is a constant: a half, a float, or an integer that an int32 holds. Integers are
    `in_range` if they are known to be from 0 to the largest unsigned one of their size. */
-static ALWAYS_INLINE void store_block(char *dst, const Quad quads[BLOCK_QUADS], Number number,
+static ALWAYS_INLINE void store_batch(char *dst, const Quad quads[BATCH_QUADS], Format format,
                                       bool is_in_range)
 {
+    const Number number = format.number;
     const ptrdiff_t size = number_size(number);
-    Bytes16 parts[BLOCK_QUADS];
+    Bytes16 parts[BATCH_QUADS];
     UNROLLED
-    for (ptrdiff_t i = 0; i < BLOCK_QUADS; i++) {
-        if (number == NUMBER_FLOAT64) {
-            store_quad(dst + 32 * i, quads[i]);
-        } else if (number == NUMBER_FLOAT32) {
+    for (ptrdiff_t i = 0; i < BATCH_QUADS; i++) {
+        if (number == NUMBER_FLOAT32) {
             parts[i] = (Bytes16) __builtin_convertvector(quads[i], FloatQuad);
         } else if (number != NUMBER_FLOAT16) {
             parts[i] = integers_of_quad(quads[i], size, is_in_range);
@@ -58,7 +57,8 @@ static ALWAYS_INLINE void store_block(char *dst, const Quad quads[BLOCK_QUADS], 
     if (size == 1) {
         parts[0] = narrow(parts[0], parts[1], 1);
     }
-    for (ptrdiff_t i = 0; size < 8 && i < size; i++) {
-        store16(dst + 16 * i, parts[i]);
+    for (ptrdiff_t i = 0; i < size; i++) {
+        const Bytes part = extend16(parts[i]);
+        store_part(dst + 16 * i, size > 1 && format.is_swapped ? swap_order(part, size) : part, 16);
     }
 }

@@ -1,5 +1,6 @@
 #include "kernels/odd/odd.h"
 
+#include "kernels/convert/convert.h"
 #include "kernels/copy/ends.h"
 #include "kernels/nest.h"
 #include "kernels/reals.h"
@@ -52,6 +53,20 @@ DEFINE_COMPLEX_REFLECT(reflect_complex128, Doubles, double)
 
 /* ---- Loops ---- */
 
+/* An operation on elements of one format. */
+typedef struct {
+    Reflect *reflect;
+    ptrdiff_t size;
+    ptrdiff_t swapped_size; /* of the reals or integers whose bytes are reversed, or 0 */
+} Reflector;
+
+static ALWAYS_INLINE Bytes reflect(Reflector op, Bytes edge, Bytes x)
+{
+    const ptrdiff_t size = op.swapped_size;
+    return size ? swap_order(op.reflect(swap_order(edge, size), swap_order(x, size)), size)
+                : op.reflect(edge, x);
+}
+
 /* A nest that also steps through the edges. */
 typedef struct {
     Nest nest;
@@ -68,13 +83,14 @@ typedef struct {
     })
 
 /* A row of at least `chunk` bytes. It may be in place, so the last chunk is computed first. */
-static ALWAYS_INLINE void reflect_row(Reflect *reflect, char *to, const char *from,
-                                      const char *edge, ptrdiff_t bytes, ptrdiff_t chunk)
+static ALWAYS_INLINE void reflect_row(Reflector op, char *to, const char *from, const char *edge,
+                                      ptrdiff_t bytes, ptrdiff_t chunk)
 {
     const ptrdiff_t last = bytes - chunk;
-    const Bytes tail = reflect(load_part(edge + last, chunk), load_part(from + last, chunk));
+    const Bytes tail = reflect(op, load_part(edge + last, chunk), load_part(from + last, chunk));
     for (ptrdiff_t i = 0; i < last; i += chunk) {
-        store_part(to + i, reflect(load_part(edge + i, chunk), load_part(from + i, chunk)), chunk);
+        store_part(to + i, reflect(op, load_part(edge + i, chunk), load_part(from + i, chunk)),
+                   chunk);
     }
     store_part(to + last, tail, chunk);
 }
@@ -111,8 +127,8 @@ static CellShuffles shuffles_for(ptrdiff_t cell)
     return (CellShuffles){cell, stretch, load16(reverse), load16(repeat)};
 }
 
-static ALWAYS_INLINE void reflect_cells(Reflect *reflect, char *to, const char *from,
-                                        const char *edge, ptrdiff_t count, CellShuffles shuffles)
+static ALWAYS_INLINE void reflect_cells(Reflector op, char *to, const char *from, const char *edge,
+                                        ptrdiff_t count, CellShuffles shuffles)
 {
     const ptrdiff_t cell = shuffles.cell;
     const ptrdiff_t stretch = shuffles.stretch;
@@ -125,7 +141,7 @@ static ALWAYS_INLINE void reflect_cells(Reflect *reflect, char *to, const char *
         const ptrdiff_t i = smaller(next, last);
         const Bytes16 x =
             shuffle16(load_ends(from + cell - stretch - i, stretch, 8), shuffles.reverse);
-        const Bytes reflected = reflect(edges, extend16(x));
+        const Bytes reflected = reflect(op, edges, extend16(x));
         store_ends(to + i, stretch, load16(&reflected));
     }
 }
@@ -133,66 +149,80 @@ static ALWAYS_INLINE void reflect_cells(Reflect *reflect, char *to, const char *
 typedef enum { IN_ROWS, IN_CELLS, ONE_BY_ONE } Arrangement;
 
 /* In rows the inner loop is contiguous. In cells it has a cell's size for its stride. */
-static ALWAYS_INLINE void run_walk(Reflect *reflect, ptrdiff_t size, char *dst, const char *src,
-                                   const Walk walk, Arrangement arrangement)
+static ALWAYS_INLINE void run_walk(Reflector op, char *dst, const char *src, const Walk walk,
+                                   Arrangement arrangement)
 {
     const Loop line = walk.nest.inner;
+    const ptrdiff_t size = op.size;
     if (arrangement == IN_ROWS && line.count * size >= VECTOR_BYTES) {
-        FOR_EACH_LINE(walk, reflect_row(reflect, to, from, edge, line.count * size, VECTOR_BYTES))
+        FOR_EACH_LINE(walk, reflect_row(op, to, from, edge, line.count * size, VECTOR_BYTES))
     } else if (arrangement == IN_ROWS && VECTOR_BYTES > 16) {
-        FOR_EACH_LINE(walk, reflect_row(reflect, to, from, edge, line.count * size, 16))
+        FOR_EACH_LINE(walk, reflect_row(op, to, from, edge, line.count * size, 16))
     } else if (arrangement == IN_CELLS && HAS_SHUFFLE && size <= 8) {
         const CellShuffles shuffles = shuffles_for(line.dst_stride);
-        FOR_EACH_LINE(walk, reflect_cells(reflect, to, from, edge, line.count, shuffles))
+        FOR_EACH_LINE(walk, reflect_cells(op, to, from, edge, line.count, shuffles))
     } else {
         FOR_EACH_LINE(
             walk, UNROLLED_TWICE for (ptrdiff_t i = 0; i < line.count; i++) {
                 store_part(to + i * line.dst_stride,
-                           reflect(load_part(edge + i * walk.edge_strides[2], size),
+                           reflect(op, load_part(edge + i * walk.edge_strides[2], size),
                                    load_part(from + i * line.src_stride, size)),
                            size);
             })
     }
 }
 
-typedef void RunWalk(char *dst, const char *src, const Walk *walk, Arrangement arrangement);
+typedef void RunWalk(char *dst, const char *src, const Walk *walk, Arrangement arrangement,
+                     bool is_swapped);
 
-#define DEFINE_WALK(type, size)                                                                    \
-    static void walk_##type(char *dst, const char *src, const Walk *walk, Arrangement arrangement) \
+#define DEFINE_WALK(type, part, parts)                                                             \
+    static void walk_##type(char *dst, const char *src, const Walk *walk, Arrangement arrangement, \
+                            bool is_swapped)                                                       \
     {                                                                                              \
-        run_walk(reflect_##type, size, dst, src, *walk, arrangement);                              \
+        const ptrdiff_t size = (ptrdiff_t)(part) * (parts);                                        \
+        if (is_swapped && (part) > 1) {                                                            \
+            run_walk((Reflector){reflect_##type, size, part}, dst, src, *walk, arrangement);       \
+        } else {                                                                                   \
+            run_walk((Reflector){reflect_##type, size, 0}, dst, src, *walk, arrangement);          \
+        }                                                                                          \
     }
 
-DEFINE_WALK(boolean, 1)
-DEFINE_WALK(8, 1)
-DEFINE_WALK(16, 2)
-DEFINE_WALK(32, 4)
-DEFINE_WALK(64, 8)
-DEFINE_WALK(half, 2)
-DEFINE_WALK(float, 4)
-DEFINE_WALK(double, 8)
-DEFINE_WALK(complex64, 8)
-DEFINE_WALK(complex128, 16)
+DEFINE_WALK(boolean, 1, 1)
+DEFINE_WALK(8, 1, 1)
+DEFINE_WALK(16, 2, 1)
+DEFINE_WALK(32, 4, 1)
+DEFINE_WALK(64, 8, 1)
+DEFINE_WALK(half, 2, 1)
+DEFINE_WALK(float, 4, 1)
+DEFINE_WALK(double, 8, 1)
+DEFINE_WALK(complex64, 4, 2)
+DEFINE_WALK(complex128, 8, 2)
 
-static void reflect_extended(char *to, const char *from, const char *edge, bool has_two_parts)
+static void reflect_extended(char *to, const char *from, const char *about, Format format)
 {
-    const extended re = load_extended(edge);
-    if (has_two_parts) {
-        const extended im = load_extended(edge + sizeof re);
-        store_extended(to + sizeof re, (2 * im + 0 * re) - load_extended(from + sizeof re));
-        store_extended(to, (2 * re - 0 * im) - load_extended(from));
-    } else {
-        store_extended(to, 2 * re - load_extended(from));
+    const size_t size = (size_t)number_size(format.number);
+    extended numbers[2][2] = {{0}};
+    const extended *edge = memcpy(numbers[0], about, size);
+    extended *x = memcpy(numbers[1], from, size);
+    const Nest both = {ONCE, ONCE, {2, sizeof *numbers, sizeof *numbers}};
+    if (format.is_swapped) {
+        convert_numbers((char *)numbers, native(format.number), (char *)numbers, format, &both);
     }
+    x[1] = is_complex(format.number) ? (2 * edge[1] + 0 * edge[0]) - x[1] : 0;
+    x[0] = (2 * edge[0] - 0 * edge[1]) - x[0];
+    if (format.is_swapped) {
+        convert_row(x, format, x, native(format.number), 1);
+    }
+    memcpy(to, x, size);
 }
 
-static void walk_extended(char *dst, const char *src, const Walk *walk, bool has_two_parts)
+static void walk_extended(char *dst, const char *src, const Walk *walk, Format format)
 {
     const Loop line = walk->nest.inner;
     FOR_EACH_LINE(
         *walk, for (ptrdiff_t i = 0; i < line.count; i++) {
             reflect_extended(to + i * line.dst_stride, from + i * line.src_stride,
-                             edge + i * walk->edge_strides[2], has_two_parts);
+                             edge + i * walk->edge_strides[2], format);
         })
 }
 
@@ -229,17 +259,18 @@ static Arrangement plan_walk(Walk *walk, ptrdiff_t size, const Edges *edges, con
     return ONE_BY_ONE;
 }
 
-void reflect_oddly(char *dst, const char *src, Number number, const Edges *edges, const Tile *tile)
+void reflect_oddly(char *dst, const char *src, Format format, const Edges *edges, const Tile *tile)
 {
     static RunWalk *const by_number[NUMBER_COUNT] = {
         walk_boolean, walk_8,         walk_8,          walk_16,   walk_16,    walk_32,
         walk_32,      walk_64,        walk_64,         walk_half, walk_float, walk_double,
         NULL,         walk_complex64, walk_complex128, NULL};
+    const Number number = format.number;
     Walk walk;
     const Arrangement arrangement = plan_walk(&walk, number_size(number), edges, tile);
     if (by_number[number]) {
-        by_number[number](dst, src, &walk, arrangement);
+        by_number[number](dst, src, &walk, arrangement, format.is_swapped);
     } else {
-        walk_extended(dst, src, &walk, is_complex(number));
+        walk_extended(dst, src, &walk, format);
     }
 }

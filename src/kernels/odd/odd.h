@@ -6,4 +6,4 @@
 
 #define reflect_oddly TIERED(reflect_oddly)
 
-void reflect_oddly(char *dst, const char *src, Number number, const Edges *edges, const Tile *tile);
+OddReflect reflect_oddly;

@@ -12,6 +12,7 @@
 typedef struct {
     void (*subtract)(char *terms, const char *edges, ptrdiff_t count, ptrdiff_t parts,
                      const char *end);
+    bool (*has_near)(const char *edges, ptrdiff_t count, ptrdiff_t parts, const char *end);
     void (*enumerate)(void *terms, ptrdiff_t count, ptrdiff_t parts, ptrdiff_t first,
                       ptrdiff_t step);
     bool (*divide)(void *terms, ptrdiff_t count, ptrdiff_t parts, const void *width);
@@ -32,18 +33,18 @@ typedef struct {
     bool are_halves;
 } Terms;
 
-static ALWAYS_INLINE Terms terms_of(RampTypes types)
+static ALWAYS_INLINE Terms terms_of(const Ramp *ramp)
 {
     static const Arithmetic *const by_precision[] = {&arithmetic_float, &arithmetic_float,
                                                      &arithmetic_double, &arithmetic_extended};
-    const Number number = term_type(types.format.number, types.precision);
-    return (Terms){by_precision[types.precision], native(number), is_complex(number) ? 2 : 1,
-                   types.precision == PRECISION_HALF};
+    const Number number = term_type(ramp);
+    return (Terms){by_precision[ramp->precision], native(number), is_complex(number) ? 2 : 1,
+                   ramp->precision == PRECISION_HALF};
 }
 
-static bool are_elements(Terms terms, RampTypes types)
+static bool are_elements(Terms terms, const Ramp *ramp)
 {
-    return terms.format.number == types.format.number && !types.format.is_swapped;
+    return terms.format.number == ramp->format.number && !ramp->format.is_swapped;
 }
 
 static NEVER_INLINE void round_floats(char *floats, ptrdiff_t count)
@@ -82,24 +83,48 @@ static ALWAYS_INLINE void subtract_end(Terms terms, char *slopes, const char *ed
     round_terms(terms, slopes, count);
 }
 
-bool ramp_slopes(void *slopes, const char *edges, ptrdiff_t count, const Ramp *ramp,
-                 RampTypes types)
+/* Returns the edges as dense terms: where they are, or else in `buffer`. */
+static ALWAYS_INLINE const char *read_edges(Terms terms, char *buffer, const char *edges,
+                                            const Nest *lanes, const Ramp *ramp)
 {
-    const Terms terms = terms_of(types);
-    if (!are_elements(terms, types)) {
-        convert_row(slopes, terms.format, edges, types.format, count);
-        edges = slopes;
+    const Nest gather = with_dense_dst(*lanes, number_size(terms.format.number));
+    if (are_elements(terms, ramp) && has_equal_strides(&gather)) {
+        return edges;
     }
+    convert_numbers(buffer, terms.format, edges, ramp->format, &gather);
+    return buffer;
+}
+
+static bool has_flat_lane(const char *src, const Nest *lanes, const Ramp *ramp)
+{
+    alignas(VECTOR_BYTES) char slopes[TILE_BYTES];
+    const Terms terms = terms_of(ramp);
+    const ptrdiff_t count = point_count(lanes);
+    const char *edges = read_edges(terms, slopes, src, lanes, ramp);
+    if (!terms.are_halves && !terms.arithmetic->has_near(edges, count, terms.parts, ramp->end)) {
+        return false;
+    }
+    subtract_end(terms, slopes, edges, count, ramp);
+    return divide_by_width(terms, slopes, count, ramp);
+}
+
+static void find_slopes(void *slopes, const char *src, const Nest *lanes, const Ramp *ramp)
+{
+    const Terms terms = terms_of(ramp);
+    const ptrdiff_t count = point_count(lanes);
+    const char *edges = read_edges(terms, slopes, src, lanes, ramp);
     if (edges != slopes || terms.format.number != NUMBER_FLOAT64 || load_uint64(ramp->end) != 0) {
         subtract_end(terms, slopes, edges, count, ramp);
     }
-    return !ramp->divide_factors && divide_by_width(terms, slopes, count, ramp);
+    if (!ramp->divide_factors) {
+        divide_by_width(terms, slopes, count, ramp);
+    }
 }
 
-void ramp_factors(void *factors, ptrdiff_t first, ptrdiff_t step, ptrdiff_t count, const Ramp *ramp,
-                  RampTypes types)
+static void find_factors(void *factors, ptrdiff_t first, ptrdiff_t step, ptrdiff_t count,
+                         const Ramp *ramp)
 {
-    const Terms terms = terms_of(types);
+    const Terms terms = terms_of(ramp);
     terms.arithmetic->enumerate(factors, count, terms.parts, first, step);
     round_terms(terms, factors, count);
     if (ramp->divide_factors) {
@@ -109,27 +134,27 @@ void ramp_factors(void *factors, ptrdiff_t first, ptrdiff_t step, ptrdiff_t coun
 
 /* ---- Products in double precision, the default, are stored as they are computed ---- */
 
-/* The quads of a block take the three `slopes` in turn. */
-static ALWAYS_INLINE void product_block(char *dst, const Quad slopes[3], const double *columns,
-                                        double end, Number number, bool ends_at_zero)
+/* The quads of a batch take the three `slopes` in turn. */
+static ALWAYS_INLINE void product_batch(char *dst, const Quad slopes[3], const double *columns,
+                                        double end, Format format, bool ends_at_zero)
 {
-    Quad quads[BLOCK_QUADS];
+    Quad quads[BATCH_QUADS];
     UNROLLED
-    for (ptrdiff_t i = 0; i < BLOCK_QUADS; i++) {
+    for (ptrdiff_t i = 0; i < BATCH_QUADS; i++) {
         const Quad product = slopes[i % 3] * load_quad(columns + 4 * i);
         quads[i] = ends_at_zero ? product : product + end;
     }
-    store_block(dst, quads, number, ends_at_zero);
+    store_batch(dst, quads, format, ends_at_zero);
 }
 
-/* With any period up to 4, a row's slopes repeat after three quads, and a block is four. */
-static ALWAYS_INLINE void product_blocks(char *dst, Products products, int period, double end,
-                                         Number number, bool ends_at_zero)
+/* With any period up to 4, a row's slopes repeat after three quads, and a batch is four. */
+static ALWAYS_INLINE void product_batches(char *dst, Products products, int period, double end,
+                                          Format format, bool ends_at_zero)
 {
     const double *columns = products.columns;
     const double *row = products.rows;
-    const ptrdiff_t size = number_size(number);
-    const ptrdiff_t last = products.column_count - BLOCK_ITEMS;
+    const ptrdiff_t size = number_size(format.number);
+    const ptrdiff_t last = products.column_count - BATCH_ITEMS;
     for (ptrdiff_t r = 0; r < products.row_count; r++, row += period, dst += products.dst_stride) {
         Quad slopes[3];
         for (int i = 0; i < 3; i++) {
@@ -137,49 +162,51 @@ static ALWAYS_INLINE void product_blocks(char *dst, Products products, int perio
                                row[(4 * i + 2) % period], row[(4 * i + 3) % period]};
         }
         const Quad at_end[] = {slopes[2], slopes[0], slopes[1]};
-        for (ptrdiff_t c = 0; c < last; c += BLOCK_ITEMS) {
-            product_block(dst + c * size, slopes, columns + c, end, number, ends_at_zero);
+        for (ptrdiff_t c = 0; c < last; c += BATCH_ITEMS) {
+            product_batch(dst + c * size, slopes, columns + c, end, format, ends_at_zero);
             const Quad first = slopes[0];
             slopes[0] = slopes[1];
             slopes[1] = slopes[2];
             slopes[2] = first;
         }
-        product_block(dst + last * size, at_end, columns + last, end, number, ends_at_zero);
+        product_batch(dst + last * size, at_end, columns + last, end, format, ends_at_zero);
     }
 }
 
-static ALWAYS_INLINE void blocks_by_period(char *dst, Products products, double end, Number number,
-                                           bool ends_at_zero)
+static ALWAYS_INLINE void batches_by_period(char *dst, Products products, double end, Format format,
+                                            bool ends_at_zero)
 {
-    if (products.period == 1 || longest_period(native(number), PRECISION_DOUBLE) == 1) {
-        product_blocks(dst, products, 1, end, number, ends_at_zero);
+    if (products.period == 1 || longest_period(format.number, PRECISION_DOUBLE) == 1) {
+        product_batches(dst, products, 1, end, format, ends_at_zero);
     } else if (products.period == 2) {
-        product_blocks(dst, products, 2, end, number, ends_at_zero);
+        product_batches(dst, products, 2, end, format, ends_at_zero);
     } else if (products.period == 3) {
-        product_blocks(dst, products, 3, end, number, ends_at_zero);
+        product_batches(dst, products, 3, end, format, ends_at_zero);
     } else {
-        product_blocks(dst, products, 4, end, number, ends_at_zero);
+        product_batches(dst, products, 4, end, format, ends_at_zero);
     }
 }
 
 /* Returns false for a type that has no such loop. */
-static bool store_products(char *dst, Products products, double end, Number number)
+static bool store_products(char *dst, Products products, double end, Format format)
 {
+    const Number number = format.number;
+    const bool is_swapped = format.is_swapped;
     /* An unsigned ramp to zero has nothing to add, and stays in the type's range. */
     if (number == NUMBER_UINT8 && end == 0) {
-        blocks_by_period(dst, products, end, NUMBER_UINT8, true);
+        batches_by_period(dst, products, end, (Format){NUMBER_UINT8, is_swapped}, true);
     } else if (number == NUMBER_UINT16 && end == 0) {
-        blocks_by_period(dst, products, end, NUMBER_UINT16, true);
+        batches_by_period(dst, products, end, (Format){NUMBER_UINT16, is_swapped}, true);
     } else if (number == NUMBER_INT8 || number == NUMBER_UINT8) {
-        blocks_by_period(dst, products, end, NUMBER_INT8, false);
+        batches_by_period(dst, products, end, (Format){NUMBER_INT8, is_swapped}, false);
     } else if (number == NUMBER_INT16 || number == NUMBER_UINT16) {
-        blocks_by_period(dst, products, end, NUMBER_INT16, false);
+        batches_by_period(dst, products, end, (Format){NUMBER_INT16, is_swapped}, false);
     } else if (number == NUMBER_INT32) {
-        blocks_by_period(dst, products, end, NUMBER_INT32, false);
+        batches_by_period(dst, products, end, (Format){NUMBER_INT32, is_swapped}, false);
     } else if (number == NUMBER_FLOAT16) {
-        blocks_by_period(dst, products, end, NUMBER_FLOAT16, false);
+        batches_by_period(dst, products, end, (Format){NUMBER_FLOAT16, is_swapped}, false);
     } else if (number == NUMBER_FLOAT32) {
-        blocks_by_period(dst, products, end, NUMBER_FLOAT32, false);
+        batches_by_period(dst, products, end, (Format){NUMBER_FLOAT32, is_swapped}, false);
     } else {
         return false;
     }
@@ -202,15 +229,14 @@ static void multiply(Terms terms, char *dst, const Products *products, const Ram
     round_floats(dst, count);
 }
 
-static NEVER_INLINE void convert_products(char *dst, const Products *products, const Ramp *ramp,
-                                          RampTypes types)
+static NEVER_INLINE void convert_products(char *dst, const Products *products, const Ramp *ramp)
 {
     alignas(VECTOR_BYTES) char stage[STAGE_BYTES];
-    const Terms terms = terms_of(types);
+    const Terms terms = terms_of(ramp);
     const ptrdiff_t size = number_size(terms.format.number);
     const Nest nest = {ONCE,
                        {products->row_count, products->dst_stride, 0},
-                       {products->column_count, number_size(types.format.number), 0}};
+                       {products->column_count, number_size(ramp->format.number), 0}};
     for (Pieces pieces = cut_nest(&nest, STAGE_BYTES / size, 1); next_piece(&pieces);) {
         const Nest piece = with_dense_src(pieces.piece, size);
         const Products some = {(const char *)products->rows + pieces.at[1] * size,
@@ -220,19 +246,18 @@ static NEVER_INLINE void convert_products(char *dst, const Products *products, c
                                1,
                                piece.middle.src_stride};
         multiply(terms, stage, &some, ramp);
-        convert_numbers(dst + pieces.dst_offset, types.format, stage, terms.format, &piece);
+        convert_numbers(dst + pieces.dst_offset, ramp->format, stage, terms.format, &piece);
     }
 }
 
-void ramp_products(char *dst, const Products *products, const Ramp *ramp, RampTypes types)
+static void write_products(char *dst, const Products *products, const Ramp *ramp)
 {
-    const Terms terms = terms_of(types);
-    if (are_elements(terms, types)) {
+    const Terms terms = terms_of(ramp);
+    if (are_elements(terms, ramp)) {
         multiply(terms, dst, products, ramp);
-    } else if (types.precision != PRECISION_DOUBLE || types.format.is_swapped ||
-               products->column_count < BLOCK_ITEMS ||
-               !store_products(dst, *products, load_double(ramp->end), types.format.number)) {
-        convert_products(dst, products, ramp, types);
+    } else if (ramp->precision != PRECISION_DOUBLE || products->column_count < BATCH_ITEMS ||
+               !store_products(dst, *products, load_double(ramp->end), ramp->format)) {
+        convert_products(dst, products, ramp);
     }
 }
 
@@ -253,30 +278,29 @@ static ALWAYS_INLINE void outermost_row(char *dst, const char *edges, Loop lanes
 }
 
 static NEVER_INLINE void convert_outermost(char *dst, const char *src, const Nest *lanes,
-                                           const Ramp *ramp, RampTypes types)
+                                           const Ramp *ramp)
 {
     alignas(VECTOR_BYTES) char stage[2][STAGE_BYTES / 2];
     const extended zero[2] = {0};
-    const Terms terms = terms_of(types);
+    const Terms terms = terms_of(ramp);
     const ptrdiff_t size = number_size(terms.format.number);
     for (Pieces pieces = cut_nest(lanes, STAGE_BYTES / 2 / size, 1); next_piece(&pieces);) {
         const Nest gather = with_dense_dst(pieces.piece, size);
         const Nest scatter = with_dense_src(pieces.piece, size);
-        convert_numbers(stage[0], terms.format, src + pieces.src_offset, types.format, &gather);
+        convert_numbers(stage[0], terms.format, src + pieces.src_offset, ramp->format, &gather);
         subtract_end(terms, stage[0], stage[0], point_count(&gather), ramp);
         multiply(terms, stage[1], &(Products){zero, stage[0], 1, point_count(&gather), 1, 0}, ramp);
-        convert_numbers(dst + pieces.dst_offset, types.format, stage[1], terms.format, &scatter);
+        convert_numbers(dst + pieces.dst_offset, ramp->format, stage[1], terms.format, &scatter);
     }
 }
 
-void ramp_outermost(char *dst, const char *src, const Nest *lanes, const Ramp *ramp,
-                    RampTypes types)
+static void write_outermost(char *dst, const char *src, const Nest *lanes, const Ramp *ramp)
 {
     const Nest nest = *lanes;
-    const Number number = types.format.number;
-    if (types.precision != PRECISION_DOUBLE || types.format.is_swapped ||
+    const Number number = ramp->format.number;
+    if (ramp->precision != PRECISION_DOUBLE || ramp->format.is_swapped ||
         (number != NUMBER_FLOAT32 && number != NUMBER_FLOAT64)) {
-        convert_outermost(dst, src, lanes, ramp, types);
+        convert_outermost(dst, src, lanes, ramp);
         return;
     }
     const double end = load_double(ramp->end);
@@ -288,3 +312,6 @@ void ramp_outermost(char *dst, const char *src, const Nest *lanes, const Ramp *r
         FOR_EACH_ROW(nest, outermost_row(to, from, nest.inner, end, true))
     }
 }
+
+const RampKernels ramp_kernels = {has_flat_lane, find_slopes, find_factors, write_products,
+                                  write_outermost};

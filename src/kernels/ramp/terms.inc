@@ -20,6 +20,22 @@ static void NAMED(subtract)(char *terms, const char *edges, ptrdiff_t count, ptr
     }
 }
 
+/* Whether the real part of any edge is so near the end that their difference, divided by a width,
+   might be zero. Asking whether a sum absorbs it, and not whether it is less, lets NaNs pass. */
+static bool NAMED(has_near)(const char *edges, ptrdiff_t count, ptrdiff_t parts, const char *end)
+{
+    const REAL re = NAMED(load)(end);
+    const REAL sink = 0x1p-30F;
+    ptrdiff_t found = 0;
+    for (ptrdiff_t i = 0; parts == 1 && i < count; i++) {
+        found += NAMED(load)(edges + i * REAL_BYTES) - re + sink == sink;
+    }
+    for (ptrdiff_t i = 0; parts == 2 && i < count; i++) {
+        found += NAMED(load)(edges + 2 * i * REAL_BYTES) - re + sink == sink;
+    }
+    return found > 0;
+}
+
 static void NAMED(enumerate)(void *dst, ptrdiff_t count, ptrdiff_t parts, ptrdiff_t first,
                              ptrdiff_t step)
 {
@@ -78,7 +94,7 @@ static void NAMED(multiply)(char *dst, const Products *shared, ptrdiff_t parts, 
     }
 }
 
-static const Arithmetic NAMED(arithmetic) = {NAMED(subtract), NAMED(enumerate), NAMED(divide),
-                                             NAMED(multiply)};
+static const Arithmetic NAMED(arithmetic) = {NAMED(subtract), NAMED(has_near), NAMED(enumerate),
+                                             NAMED(divide), NAMED(multiply)};
 
 #undef REAL

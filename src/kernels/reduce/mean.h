@@ -6,4 +6,4 @@
 
 #define reduce_to_mean TIERED(reduce_to_mean)
 
-void reduce_to_mean(char *results, const char *src, Format format, const Reduction *reduction);
+Reduce reduce_to_mean;

@@ -227,9 +227,8 @@ static void NAMED(sum)(char *sums, const char *src, const Reduction *reduction, 
         job->reducer = is_complex(job->number) ? &NAMED(complex_sum) : &NAMED(real_sum);
         reduce_lanes(sums, src, tile, job);
     } else if (reals > LONGEST_STAGED) {
-        const bool is_buffered = needs_converting(job) || reduction->order == SUM_PAIRWISE_BUFFERED;
         NAMED(sum_batches)(sums, src, tile, job,
-                           is_buffered ? NUMPY_BUFFER_LENGTH : tile->along.count);
+                           needs_converting(job) ? NUMPY_BUFFER_LENGTH : tile->along.count);
     } else {
         Reducer pairwise = {size, true, NULL, NULL, NAMED(sum_pairwise)};
 #if HAS_VECTORS
