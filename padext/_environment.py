@@ -5,6 +5,7 @@ import re
 import warnings
 
 from padext import _padext
+from padext._cgroups import cpu_quota
 
 _MOST_THREADS = 2**31 - 1
 
@@ -30,8 +31,11 @@ def apply() -> None:
     _padext.set_num_threads(
         _threads_from("PADEXT_NUM_THREADS", allows_list=False)
         or _threads_from("OMP_NUM_THREADS", allows_list=True)
-        or _padext.get_num_threads()
+        or min(_padext.get_num_threads(), cpu_quota() or _MOST_THREADS)
     )
+    # NumPy reads this variable as an integer.
+    if re.fullmatch(r"\s*[+-]?0+\s*", os.environ.get("NUMPY_MADVISE_HUGEPAGE", "")):
+        _padext._refuse_huge_pages()
     if tier := os.environ.get("PADEXT_SIMD"):
         try:
             _padext._set_tier(tier)

@@ -30,6 +30,11 @@ class _Finder:
         self._name = name
         self._action = action
 
+    def _finish(self, module: ModuleType) -> None:
+        if self in sys.meta_path:
+            sys.meta_path.remove(self)
+        self._action(module)
+
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
@@ -38,7 +43,7 @@ class _Finder:
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
             spec = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
             if spec is not None and spec.loader is not None:
-                loader: Any = _FollowingLoader(spec.loader, self._action)
+                loader: Any = _FollowingLoader(spec.loader, self._finish)
                 spec.loader = loader
                 return spec
         return None

@@ -29,6 +29,7 @@ core_library = static_library(
   'core/filter/correlate.c',
   'core/filter/taps.c',
   'core/inplace/flat_roll.c',
+  'core/inplace/halo.c',
   'core/inplace/shift.c',
   'core/modes.c',
   'core/pad.c',

@@ -97,8 +97,12 @@ def _border(data: Array, sides: tuple[Side, Side], is_after: bool) -> Any:
     return extended[len(extended) - after :] if is_after else extended[:before]
 
 
+def _inside(padded: Array, axes: Axes) -> list[slice]:
+    return [slice(b.width, n - a.width) for (b, a), n in zip(axes, padded.shape, strict=True)]
+
+
 def _write_borders(padded: Array, axes: Axes) -> None:
-    inside = [slice(b.width, n - a.width) for (b, a), n in zip(axes, padded.shape, strict=True)]
+    inside = _inside(padded, axes)
     for axis, sides in enumerate(axes):
         # The earlier axes are padded already, and the later ones not yet.
         block = padded[(slice(None),) * (axis + 1) + tuple(inside[axis + 1 :])]
@@ -137,8 +141,13 @@ def fill_border(padded: Array, fields: Fields, mode: CallableMode | None = None)
         _write_borders(apart, axes)
     else:
         apart = pad(interior, fields, mode)
-    for axis, (before, after) in enumerate(axes):
-        for border in slice(before.width), slice(array.shape[axis] - after.width, None):
-            index = (*[slice(None)] * axis, border)
-            array[index] = apart[index]
+    # A masked array's own assignment unmasks what it writes, and respects a hard mask.
+    target = padded if hasattr(type(padded), "mask") else array
+    inside = _inside(array, axes)
+    for axis, sides in enumerate(axes):
+        borders = slice(inside[axis].start), slice(inside[axis].stop, None)
+        for side, border in zip(sides, borders, strict=True):
+            if mode is not None or side.mode != "empty":
+                index = (*[slice(None)] * axis, border, *inside[axis + 1 :])
+                target[index] = apart[index]
     return padded

@@ -34,7 +34,8 @@ int usable_cpu_count(void)
     DWORD_PTR process;
     DWORD_PTR system;
     if (!GetProcessAffinityMask(GetCurrentProcess(), &process, &system) || process == 0) {
-        return 1;
+        /* A process whose threads span processor groups has no one mask. */
+        return (int)GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
     }
     return __builtin_popcountll(process);
 }

@@ -11,6 +11,7 @@ Settings settings = {
     .stream_bytes = PTRDIFF_MAX,
     .thread_work = THREAD_WORK,
     .until_failure = -1,
+    .uses_huge_pages = true,
     .allocate = malloc,
     .release = free,
 };
@@ -40,6 +41,13 @@ bool failure_is_due(void)
     return settings.until_failure >= 0 && atomic_fetch_sub(&settings.until_failure, 1) == 0;
 }
 
+void advise_fresh_memory(void *memory, ptrdiff_t bytes)
+{
+    if (settings.uses_huge_pages) {
+        ask_for_huge_pages(memory, bytes);
+    }
+}
+
 void *scratch_allocate(ptrdiff_t bytes)
 {
     if (bytes > PTRDIFF_MAX / 2 || failure_is_due()) {
@@ -47,7 +55,7 @@ void *scratch_allocate(ptrdiff_t bytes)
     }
     void *memory = settings.allocate((size_t)larger(bytes, 1));
     if (memory) {
-        ask_for_huge_pages(memory, bytes);
+        advise_fresh_memory(memory, bytes);
     }
     return memory;
 }

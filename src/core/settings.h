@@ -14,6 +14,7 @@ typedef struct {
     atomic_ptrdiff_t thread_work;  /* work that repays starting one more thread */
     /* For tests: this many more allocations or thread starts succeed, then one fails. Or -1. */
     atomic_ptrdiff_t until_failure;
+    atomic_bool uses_huge_pages;
     void *(*allocate)(size_t bytes);
     void (*release)(void *memory);
 } Settings;
@@ -25,6 +26,9 @@ void settings_detect(void);
 
 /* Uses the fastest supported tier not above the named one. Returns false for an unknown name. */
 bool cap_tier(const char *name);
+
+/* Asks for huge pages for fresh memory, unless they are turned off. */
+void advise_fresh_memory(void *memory, ptrdiff_t bytes);
 
 /* Only on the thread that made the call: the allocator may need Python's attention. */
 void *scratch_allocate(ptrdiff_t bytes);

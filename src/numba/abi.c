@@ -1,6 +1,6 @@
 #include "numba/abi.h"
 
-#include "base/platform.h"
+#include "core/settings.h"
 #include "numba/keywords.h"
 #include "numba/numbers.h"
 #include "request/pad_job.h"
@@ -26,8 +26,9 @@ static int read_geometry(AbiRequest *request, const AbiCall *call, char *message
     const Layout source = layout_of(array);
     request->call = call;
     request->reporter = (AbiReporter){{keep_error}, ABI_OK, message};
-    start_request(&request->base, &request->reporter.base, number_named((char)array->kind, array->itemsize),
-                  array->itemsize, (int)array->ndim);
+    start_request(&request->base, &request->reporter.base,
+                  number_named((char)array->kind, array->itemsize), array->itemsize,
+                  (int)array->ndim);
     set_source(&request->base, &source);
     Counts widths;
     if (read_abi_counts(request, &widths, call->pad_width, "pad_width") < 0) {
@@ -47,7 +48,7 @@ static void write_into(AbiRequest *request, const AbiArray *array, const char *a
     start_pad_job(&job, &request->base, false);
     if (is_new) {
         /* NumPy's allocator does this, and Numba's does not. */
-        ask_for_huge_pages(out.data, result_bytes(&request->base.pad));
+        advise_fresh_memory(out.data, result_bytes(&request->base.pad));
     } else if (check_no_self_overlap(reporter, &out, argument) < 0 ||
                check_shape(reporter, &out, argument, job.ndim, job.shape) < 0) {
         return;

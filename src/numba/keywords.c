@@ -40,8 +40,9 @@ static int read_mode(Request *request, const AbiText *name, int first_slot, int 
             return 0;
         }
     }
-    return refuse(request->reporter, ERROR_VALUE, "mode '%s%s' is not supported",
-                  word_of(name).letters, name->length < (ptrdiff_t)sizeof(Word) ? "" : "...");
+    return refuse(request->reporter, ERROR_VALUE, "mode '%s%s' is not supported%s",
+                  word_of(name).letters, name->length < (ptrdiff_t)sizeof(Word) ? "" : "...",
+                  hint_for_mode(word_of(name).letters).text);
 }
 
 static int read_keyword(Request *base, Keyword keyword)
@@ -56,7 +57,8 @@ static int read_keyword(Request *base, Keyword keyword)
     }
     if (keyword != KEYWORD_REFLECT_TYPE) {
         return read_abi_values(request, keyword,
-                           keyword == KEYWORD_END_VALUES ? call->end_values : call->constant_values);
+                               keyword == KEYWORD_END_VALUES ? call->end_values
+                                                             : call->constant_values);
     }
     if (spells(call->reflect_type, "odd")) {
         make_reflections_odd(base);

@@ -1,5 +1,39 @@
 #include "request/keywords.h"
 
+#include <ctype.h>
+#include <stdio.h>
+
+/* What PyTorch, SciPy, OpenCV, MATLAB and others call the modes. */
+static const char *const OTHER_NAMES[MODE_COUNT] = {
+    [MODE_CONSTANT] = " zero zeros const fill grid-constant ",
+    [MODE_EDGE] = " replicate replication nearest clamp border repeat extend ",
+    [MODE_WRAP] = " circular periodic cyclic grid-wrap tile ",
+    [MODE_REFLECT] = " mirror reflection reflect_101 reflect101 ",
+    [MODE_SYMMETRIC] = " grid-mirror ",
+    [MODE_LINEAR_RAMP] = " linear ramp linear-ramp ",
+    [MODE_MAXIMUM] = " max ",
+    [MODE_MINIMUM] = " min ",
+    [MODE_MEAN] = " average avg ",
+};
+
+Hint hint_for_mode(const char *name)
+{
+    char word[24];
+    const int length = snprintf(word, sizeof word, " %.20s ", name);
+    for (int i = 0; i < length; i++) {
+        word[i] = (char)tolower((unsigned char)word[i]);
+    }
+    Hint hint = {""};
+    for (int mode = 0; mode < MODE_COUNT; mode++) {
+        char own[sizeof word];
+        snprintf(own, sizeof own, " %s ", MODES[mode].name);
+        if (strcmp(word, own) == 0 || (OTHER_NAMES[mode] && strstr(OTHER_NAMES[mode], word))) {
+            snprintf(hint.text, sizeof hint.text, "; did you mean '%s'?", MODES[mode].name);
+        }
+    }
+    return hint;
+}
+
 int check_empty_axes(const Request *request)
 {
     for (int i = 0; i < request->pad.ndim; i++) {

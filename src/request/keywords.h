@@ -24,6 +24,13 @@ static inline bool takes_keyword(const Side *side, Keyword keyword)
     return MODES[side->mode].keyword == keyword;
 }
 
+/* For the end of a message about an unknown mode: the one that was probably meant, or nothing. */
+typedef struct {
+    char text[48];
+} Hint;
+
+Hint hint_for_mode(const char *name);
+
 /* Only the modes that need no data can extend an axis of length 0. */
 int check_empty_axes(const Request *request);
 

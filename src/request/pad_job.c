@@ -1,5 +1,6 @@
 #include "request/pad_job.h"
 
+#include "core/inplace/halo.h"
 #include "core/inplace/shift.h"
 #include "core/pad.h"
 
@@ -27,7 +28,7 @@ static Status write_window(Job *job, const Layout *result, Progress *progress)
     Pad *pad = &job->request->pad;
     aim_at(pad, result);
     if (pad->keeps_interior) {
-        return run_pad(pad, progress);
+        return refresh_halo(pad, progress);
     }
     pad->is_reused = job->is_reused;
     return job->is_reused && is_shift(pad) ? run_shift(pad, progress) : run_pad(pad, progress);

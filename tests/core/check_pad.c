@@ -1,6 +1,7 @@
 #include "checks.h"
 
 #include "core/inplace/flat_roll.h"
+#include "core/inplace/halo.h"
 #include "core/inplace/shift.h"
 #include "core/pad.h"
 #include "core/ragged.h"
@@ -82,7 +83,7 @@ void check_fill_border(Trial *trial, Choices *choices, Pad *pad, Limits limits)
     pad->keeps_interior = true;
     const Array original = copy_of(&interior);
     const Snapshot written = take_snapshot(&result);
-    if (end_trial(trial, run_pad(pad, begin_trial(trial, choices, pad)))) {
+    if (end_trial(trial, refresh_halo(pad, begin_trial(trial, choices, pad)))) {
         require_padded(trial, &trial->pad, &result, &original);
     }
     require(trial, gaps_are_unchanged(&written), "only the result's elements are written");

@@ -1,6 +1,8 @@
 #include "python/args/items.h"
 
 #include "python/args/literals.h"
+#include "python/args/sequences.h"
+#include "python/args/sizing.h"
 #include "python/runtime/errors.h"
 
 static bool is_interrupted_at(Py_ssize_t index)
@@ -14,6 +16,10 @@ static PyObject *list_of(PyObject *iterable)
 {
     if (PyList_CheckExact(iterable) || PyTuple_CheckExact(iterable)) {
         return PySequence_List(iterable);
+    }
+    if (is_mapping(iterable)) {
+        return PyErr_Format(PyExc_TypeError, "a %s would give its keys; pass its values",
+                            Py_TYPE(iterable)->tp_name);
     }
     PyObject *iterator = PyObject_GetIter(iterable);
     PyObject *list = iterator ? PyList_New(0) : NULL;
@@ -93,19 +99,42 @@ static PyArrayObject *convert(PyObject *object, PyArray_Descr *dtype)
     return dtype ? convert_to_array(object, dtype, NPY_ARRAY_FORCECAST) : as_array(object);
 }
 
+/* Such as a generator, a set or a sparse matrix, which NumPy does not look into. */
+static bool is_collection(PyObject *object)
+{
+    return Py_TYPE(object)->tp_iter && !PyUnicode_Check(object) && !is_array_like(object);
+}
+
+int check_scalar_items(const Items *items, bool has_size)
+{
+    if (!items->scalar || !(has_size || is_collection(items->scalar))) {
+        return 0;
+    }
+    char argument[48];
+    PyOS_snprintf(argument, sizeof argument, "item %zd of arrays", items->scalar_index);
+    return refuse_as_scalar(items->scalar, argument);
+}
+
 /* Converts every item. If `voters` is not NULL, lists the dtypes that have a say in the batch's. */
 static int convert_all(Items *items, PyArray_Descr *dtype, PyObject *voters)
 {
     PyArray_Descr *latest = NULL;
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(items->list); i++) {
         PyObject *object = PyList_GET_ITEM(items->list, i);
-        const bool is_list = PyList_Check(object) || PyTuple_Check(object);
+
         PyArrayObject *array = is_interrupted_at(i) ? NULL : convert(object, dtype);
         if (!array) {
             return name_error("item %zd of arrays", i);
         }
+        if (PyArray_NDIM(array) == 0 && !PyArray_Check(object) &&
+            (!items->scalar || (is_collection(object) && !is_collection(items->scalar)))) {
+            Py_XSETREF(items->scalar, Py_NewRef(object));
+            items->scalar_index = i;
+        }
+        const bool has_a_say =
+            (PyObject *)array == object || PyArray_SIZE(array) > 0 || is_array_like(object);
         PyList_SetItem(items->list, i, (PyObject *)array);
-        if (voters && PyArray_DESCR(array) != latest && !(is_list && PyArray_SIZE(array) == 0)) {
+        if (voters && PyArray_DESCR(array) != latest && has_a_say) {
             latest = PyArray_DESCR(array);
             if (PyList_Append(voters, (PyObject *)latest) < 0) {
                 return -1;
@@ -159,7 +188,7 @@ static int unify(Items *items, PyArray_Descr *given)
 
 int read_items(Items *items, PyObject *iterable, PyObject *dtype)
 {
-    *items = (Items){list_of(iterable), NULL, 0};
+    *items = (Items){.list = list_of(iterable)};
     if (!items->list) {
         return name_error("arrays");
     }
@@ -183,4 +212,5 @@ void release_items(Items *items)
 {
     Py_XDECREF(items->list);
     Py_XDECREF(items->dtype);
+    Py_XDECREF(items->scalar);
 }

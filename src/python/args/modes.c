@@ -10,9 +10,19 @@ static NEVER_INLINE int refuse_name(PyObject *object)
 {
     /* NumPy looks the mode up in a dict, so what cannot be hashed is a TypeError. */
     if (PyObject_Hash(object) == -1) {
-        return name_error("mode");
+        return name_error(
+            is_mapping(object)
+                ? "mode must be a name, or a tuple or list with a name for each axis in order"
+                : "mode");
     }
-    PyErr_Format(PyExc_ValueError, "mode '%S' is not supported", object);
+    PyObject *letters = PyUnicode_Check(object)
+                            ? PyUnicode_AsEncodedString(object, "ascii", "replace")
+                            : Py_NewRef(object);
+    if (letters) {
+        PyErr_Format(PyExc_ValueError, "mode '%S' is not supported%s", object,
+                     PyBytes_Check(letters) ? hint_for_mode(PyBytes_AS_STRING(letters)).text : "");
+        Py_DECREF(letters);
+    }
     return -1;
 }
 

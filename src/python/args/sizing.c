@@ -139,6 +139,14 @@ static int read_crop(const State *state, PyObject *object, Sizing *sizing)
     return crops;
 }
 
+int refuse_as_scalar(PyObject *object, const char *argument)
+{
+    return refuse(&python_reporter, ERROR_VALUE,
+                  "%s has no axis to pad: NumPy reads a %s as a single element, in a 0-d array; "
+                  "make it a list or an ndarray first",
+                  argument, Py_TYPE(object)->tp_name);
+}
+
 int read_sizing(const State *state, Sizing *sizing, int ndim, PyObject *target,
                 PyObject *multiple_of, PyObject *align, PyObject *crop)
 {

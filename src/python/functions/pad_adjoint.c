@@ -4,6 +4,9 @@
 #include "python/runtime/errors.h"
 #include "request/destination.h"
 
+/* So many terms leave a float's sum right to about five digits. */
+enum { MOST_SINGLE_PRECISION_TERMS = 2048 };
+
 enum { GRAD, PAD_WIDTH, MODE, ARRAY, CROP, RETURN_VALUES, OUT };
 
 static int infer_lengths(Pad *pad, const Counts *widths)
@@ -12,7 +15,8 @@ static int infer_lengths(Pad *pad, const Counts *widths)
         Axis *axis = &pad->axes[i];
         const ptrdiff_t *pair = widths->of[i];
         if (!length_within(axis->extent, pair[BEFORE], pair[AFTER], &axis->length)) {
-            return refuse(&python_reporter, ERROR_VALUE,
+            return refuse(
+                &python_reporter, ERROR_VALUE,
                 "grad has length %td on axis %d, which is too short for pad_width (%td, %td)",
                 axis->extent, i, pair[BEFORE], pair[AFTER]);
         }
@@ -61,19 +65,39 @@ static int read_forward(const ArrayRequest *request, Gradient *gradient, PyObjec
     return 0;
 }
 
-/* Narrowing the forward input could make ties of values that were not, so both are widened. */
-static int unify_types(Gradient *gradient)
+/* Whether some element would get so many terms that a sum in single precision drifts. */
+static bool has_long_sums(const Pad *pad)
 {
-    PyArray_Descr *common =
-        PyArray_PromoteTypes(PyArray_DESCR(gradient->working), PyArray_DESCR(gradient->forward));
-    if (!common) {
-        return -1;
+    for (int slot = 0; slot < 2 * pad->ndim; slot++) {
+        const Axis *axis = &pad->axes[slot / 2];
+        const ModeInfo *mode = mode_of(axis, slot % 2);
+        const ptrdiff_t receivers = mode->kind == BORDER_COPIED && mode->period ? axis->length : 1;
+        if ((mode->kind & BORDER_FROM_DATA) &&
+            span_length(border_span(axis, slot % 2)) / MOST_SINGLE_PRECISION_TERMS > receivers) {
+            return true;
+        }
     }
-    const int type = common->type_num;
-    Py_DECREF(common);
-    gradient->working = as_native(gradient->working, type);
-    gradient->forward = gradient->working ? as_native(gradient->forward, type) : gradient->forward;
-    return gradient->working && gradient->forward ? 0 : -1;
+    return false;
+}
+
+/* The type to compute in, or -1. Narrowing the forward input could make ties of values that were
+   not, so both it and the gradient are widened. */
+static int working_type(const ArrayRequest *request, const Gradient *gradient)
+{
+    PyArrayObject *forward = gradient->forward;
+    PyObject *least = !forward ? (PyObject *)PyArray_DescrFromType(NPY_FLOAT)
+                      : PyArray_ISINTEGER(forward) && PyArray_ITEMSIZE(forward) == 8
+                          ? call_fallback("casts", "ranking_dtype", "(O)", forward)
+                          : Py_NewRef(PyArray_DESCR(forward));
+    PyArray_Descr *common =
+        least ? PyArray_PromoteTypes(request->dtype, (PyArray_Descr *)least) : NULL;
+    const int type = common ? common->type_num : -1;
+    Py_XDECREF(least);
+    Py_XDECREF(common);
+    if ((type == NPY_FLOAT || type == NPY_CFLOAT) && has_long_sums(&request->base.pad)) {
+        return type == NPY_FLOAT ? NPY_DOUBLE : NPY_CDOUBLE;
+    }
+    return type;
 }
 
 static int check_modes(const ArrayRequest *request, bool wants_values)
@@ -100,30 +124,38 @@ static int check_modes(const ArrayRequest *request, bool wants_values)
 
 static int read_forward_call(ArrayRequest *request, const Counts *widths, bool wants_values)
 {
-    if (infer_lengths(&request->base.pad, widths) < 0 || set_widths(&request->base, widths, NEGATIVES_CUT) < 0 ||
+    if (infer_lengths(&request->base.pad, widths) < 0 ||
+        set_widths(&request->base, widths, NEGATIVES_CUT) < 0 ||
         read_mode(request, request->call->values[MODE], true) < 0) {
         return -1;
     }
     return check_modes(request, wants_values);
 }
 
-/* Reads the call again in the type that the forward input calls for, and makes that the source. */
-static int adopt_forward(ArrayRequest *request, Gradient *gradient, const Counts *widths)
+/* Reads the call again if it needs a wider type, and makes any forward input the source. */
+static int settle_type(ArrayRequest *request, Gradient *gradient, const Counts *widths)
 {
-    if (check_watch(&request->source) < 0 || unify_types(gradient) < 0) {
+    if (!gradient->forward && !has_long_sums(&request->base.pad)) {
+        return 0;
+    }
+    const int type = working_type(request, gradient);
+    if (type < 0 || check_watch(&request->source) < 0 ||
+        (gradient->forward && (check_forward(request, gradient->forward) < 0 ||
+                               !(gradient->forward = as_native(gradient->forward, type)))) ||
+        !(gradient->working = as_native(gradient->working, type))) {
         return -1;
     }
     request->source = watch(gradient->working);
     if (!PyArray_EquivTypes(request->dtype, PyArray_DESCR(gradient->working))) {
-        const Watch forward = watch(gradient->forward);
+        const Watch forward = watch(gradient->forward ? gradient->forward : gradient->working);
         close_request(request);
         open_request(request, request->call, gradient->working);
         if (read_forward_call(request, widths, false) < 0 || check_watch(&forward) < 0) {
             return -1;
         }
     }
-    request->base.pad.src = PyArray_BYTES(gradient->forward);
-    for (int i = 0; i < request->base.pad.ndim; i++) {
+    for (int i = 0; gradient->forward && i < request->base.pad.ndim; i++) {
+        request->base.pad.src = PyArray_BYTES(gradient->forward);
         request->base.pad.axes[i].src_stride = PyArray_STRIDE(gradient->forward, i);
     }
     return 0;
@@ -136,11 +168,12 @@ static PyObject *adjoint_of_pad(ArrayRequest *request, Gradient *gradient)
     const int crops = read_flag(call->values[CROP]);
     const int wants_values = crops < 0 ? -1 : read_flag(call->values[RETURN_VALUES]);
     Counts widths;
-    if (wants_values < 0 ||
-        read_widths(request, &widths, call->values[PAD_WIDTH]) < 0 || check_counts(&request->base, &widths, "pad_width", crops ? NEGATIVES_CUT : NO_NEGATIVES_WITHOUT_CROP) < 0 ||
+    if (wants_values < 0 || read_widths(request, &widths, call->values[PAD_WIDTH]) < 0 ||
+        check_counts(&request->base, &widths, "pad_width",
+                     crops ? NEGATIVES_CUT : NO_NEGATIVES_WITHOUT_CROP) < 0 ||
         read_forward_call(request, &widths, wants_values) < 0 ||
         read_forward(request, gradient, unless_none(call->values[ARRAY])) < 0 ||
-        (gradient->forward && adopt_forward(request, gradient, &widths) < 0)) {
+        settle_type(request, gradient, &widths) < 0) {
         return NULL;
     }
     PyObject *out = unless_none(call->values[OUT]);
@@ -149,7 +182,9 @@ static PyObject *adjoint_of_pad(ArrayRequest *request, Gradient *gradient)
     }
     ValueGradients values = {{{0}}};
     PyObject *result = carry_back(request, gradient, out, values);
-    return result ? Py_BuildValue("NN", result, array_of_sums(gradient, values[0][0], 2, (npy_intp[]){ndim, 2})) : NULL;
+    return result ? Py_BuildValue("NN", result,
+                                  array_of_sums(gradient, values[0][0], 2, (npy_intp[]){ndim, 2}))
+                  : NULL;
 }
 
 static PyObject *pad_adjoint(const Call *call)
@@ -158,20 +193,22 @@ static PyObject *pad_adjoint(const Call *call)
 }
 
 const Function pad_adjoint_function = {
-.name = "pad_adjoint",
-.run = pad_adjoint,
-.required = 2,
-.positional = 3,
-.takes_mode_keywords = true,
-.parameters = {"grad", "pad_width", "mode", "array", "crop", "return_values", "out"},
-.doc = "pad_adjoint($module, /, grad, pad_width, mode='constant', *, array=None, crop=False, "
-    "return_values=False, out=None, **kwargs)\n"
-    "--\n\n"
-    "Carry a gradient back through `pad`: its vector-Jacobian product.\n\n"
-    "`grad` has the padded shape, and the result the unpadded one. The other arguments are\n"
-    "those of the forward call. 'maximum', 'minimum' and 'median' need its input, `array`.\n"
-    "With `return_values`, the result is (grad_array, grad_values), where the second has shape\n"
-    "(ndim, 2) and is the gradient for `constant_values` or `end_values`.\n\n"
-    ">>> padext.pad_adjoint(np.ones(7), 2, 'edge')\n"
-    "array([3., 1., 3.])\n",
+    .name = "pad_adjoint",
+    .run = pad_adjoint,
+    .required = 2,
+    .positional = 3,
+    .takes_mode_keywords = true,
+    .parameters = {"grad", "pad_width", "mode", "array", "crop", "return_values", "out"},
+    .doc =
+        "pad_adjoint($module, /, grad, pad_width, mode='constant', *, array=None, crop=False, "
+        "return_values=False, out=None, **kwargs)\n"
+        "--\n\n"
+        "Carry a gradient back through `pad`: its vector-Jacobian product.\n\n"
+        "`grad` has the padded shape, and the result the unpadded one. The other arguments are\n"
+        "those of the forward call. 'maximum', 'minimum' and 'median' need its input, `array`.\n"
+        "With `return_values`, the result is (grad_array, grad_values), where the second has "
+        "shape\n"
+        "(ndim, 2) and is the gradient for `constant_values` or `end_values`.\n\n"
+        ">>> padext.pad_adjoint(np.ones(7), 2, 'edge')\n"
+        "array([3., 1., 3.])\n",
 };

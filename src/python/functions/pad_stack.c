@@ -1,4 +1,5 @@
 #include "python/args/items.h"
+#include "python/args/literals.h"
 #include "python/args/modes.h"
 #include "python/args/sizing.h"
 #include "python/functions/padded.h"
@@ -206,6 +207,28 @@ static PyObject *make_results(Stack *stack, PyObject *out, bool wants_mask, bool
     return results;
 }
 
+/* np.pad casts a value without a word, but here the caller did not choose the dtype. */
+static int warn_of_changed_values(const ArrayRequest *request)
+{
+    const Number number = request->base.pad.number;
+    for (int keyword = KEYWORD_CONSTANT_VALUES; keyword <= KEYWORD_END_VALUES; keyword++) {
+        PyObject *given = request->call->mode_keywords[keyword];
+        SideValue stored;
+        if (!given || request->callable || !strchr("biuSUmM", request->dtype->kind) ||
+            (PyLong_CheckExact(given) && number != NUMBER_BOOL &&
+             store_literal_number(stored.bytes, number, given))) {
+            continue;
+        }
+        PyObject *done = call_fallback("casts", "warn_if_changed", "sOO", KEYWORDS[keyword], given,
+                                       request->dtype);
+        if (!done) {
+            return -1;
+        }
+        Py_DECREF(done);
+    }
+    return 0;
+}
+
 static PyObject *stack_items(Stack *stack, const Call *call)
 {
     PyObject *const *values = call->values;
@@ -216,7 +239,9 @@ static PyObject *stack_items(Stack *stack, const Call *call)
     if (wants_lengths < 0 ||
         read_sizing(call->state, &sizing, ndim, values[TARGET], values[MULTIPLE_OF], values[ALIGN],
                     values[CROP]) < 0 ||
-        read_mode(&stack->request, values[MODE], false) < 0) {
+        check_scalar_items(&stack->items, has_size_for_all(&sizing)) < 0 ||
+        read_mode(&stack->request, values[MODE], false) < 0 ||
+        warn_of_changed_values(&stack->request) < 0) {
         return NULL;
     }
     if (wants_lengths && ndim == 0) {

@@ -14,9 +14,15 @@ static PyObject *pad_array_to(ArrayRequest *request, PyArrayObject *array)
     request->widths_are_table = ndim > 1;
     Sizing sizing;
     Counts widths;
-    if (read_sizing(request->call->state, &sizing, ndim, values[TARGET], values[MULTIPLE_OF], values[ALIGN], values[CROP]) < 0 ||
+    if (read_sizing(request->call->state, &sizing, ndim, values[TARGET], values[MULTIPLE_OF],
+                    values[ALIGN], values[CROP]) < 0 ||
         widths_for(&sizing, ndim, lengths, widths.of) < 0 ||
-        set_widths(&request->base, &widths, NEGATIVES_CUT) < 0 || read_mode(request, values[MODE], true) < 0) {
+        set_widths(&request->base, &widths, NEGATIVES_CUT) < 0 ||
+        read_mode(request, values[MODE], true) < 0) {
+        return NULL;
+    }
+    if (ndim == 0 && has_size_for_all(&sizing) && !PyArray_Check(values[ARRAY])) {
+        refuse_as_scalar(values[ARRAY], "array");
         return NULL;
     }
     return make_padded(request, array, unless_none(values[OUT]));
@@ -28,20 +34,23 @@ static PyObject *pad_to(const Call *call)
 }
 
 const Function pad_to_function = {
-.name = "pad_to",
-.run = pad_to,
-.required = 1,
-.positional = 3,
-.takes_mode_keywords = true,
-.parameters = {"array", "target", "mode", "multiple_of", "align", "crop", "out"},
-.doc = "pad_to($module, /, array, target=None, mode='constant', *, multiple_of=None, align='start', "
-    "crop=False, out=None, **kwargs)\n"
-    "--\n\n"
-    "Pad an array to a size.\n\n"
-    "`target` and `multiple_of` are each an int, a sequence with an entry for each axis\n"
-    "(None leaves it alone), or a dict {axis: value}. `align` is where the data sits: 'start',\n"
-    "'center' or 'end', or one of them for each axis. An axis longer than its target is an\n"
-    "error unless `crop` is True or names the part to keep. The rest is as in `pad`.\n\n"
-    ">>> padext.pad_to([1, 2, 3], multiple_of=4, align='end')\n"
-    "array([0, 1, 2, 3])\n",
+    .name = "pad_to",
+    .run = pad_to,
+    .required = 1,
+    .positional = 3,
+    .takes_mode_keywords = true,
+    .parameters = {"array", "target", "mode", "multiple_of", "align", "crop", "out"},
+    .doc =
+        "pad_to($module, /, array, target=None, mode='constant', *, multiple_of=None, "
+        "align='start', "
+        "crop=False, out=None, **kwargs)\n"
+        "--\n\n"
+        "Pad an array to a size.\n\n"
+        "`target` and `multiple_of` are each an int, a sequence with an entry for each axis\n"
+        "(None leaves it alone), or a dict {axis: value}. `align` is where the data sits: "
+        "'start',\n"
+        "'center' or 'end', or one of them for each axis. An axis longer than its target is an\n"
+        "error unless `crop` is True or names the part to keep. The rest is as in `pad`.\n\n"
+        ">>> padext.pad_to([1, 2, 3], multiple_of=4, align='end')\n"
+        "array([0, 1, 2, 3])\n",
 };

@@ -46,7 +46,7 @@ static bool read_literal_shifts(Rolls *rolls, PyObject *shift, PyObject *axis)
         }
         index += index < 0 ? rolls->ndim : 0;
         rolls->shifts[index] = add_shift(rolls->shifts[index], by, rolls->lengths[index]);
-}
+    }
     return true;
 }
 
@@ -61,7 +61,7 @@ static int read_shifts(Rolls *rolls, PyObject *shift, PyObject *axis)
     }
     PyObject *lengths = PyArray_IntTupleFromIntp(rolls->ndim, rolls->lengths);
     PyObject *shifts = lengths ? call_fallback("roll", "shift_of_each_axis", "OOO", lengths,
-                                             amounts, axis ? axis : Py_None)
+                                               amounts, axis ? axis : Py_None)
                                : NULL;
     for (int i = 0; shifts && i < rolls->ndim; i++) {
         rolls->shifts[i] = PyLong_AsSsize_t(PyList_GET_ITEM(shifts, i));
@@ -85,7 +85,8 @@ static PyObject *roll_array(ArrayRequest *request, PyArrayObject *array)
     }
     /* Unlike np.pad, np.roll follows any order of axes. The view keeps its shape meanwhile. */
     PyArrayObject *like = NULL;
-    if (!is_flat && !PyArray_ISONESEGMENT(array) && !(like = (PyArrayObject *)PyArray_View(array, NULL, NULL))) {
+    if (!is_flat && !PyArray_ISONESEGMENT(array) &&
+        !(like = (PyArrayObject *)PyArray_View(array, NULL, NULL))) {
         return NULL;
     }
     PyObject *result = NULL;
@@ -96,7 +97,9 @@ static PyObject *roll_array(ArrayRequest *request, PyArrayObject *array)
         } else {
             start_roll_job(&roll, &request->base, rolls.shifts);
         }
-        result = make_result(request, &roll.job, &(Destination){unless_none(values[OUT]), .like = like, .source = array});
+        result =
+            make_result(request, &roll.job,
+                        &(Destination){unless_none(values[OUT]), .like = like, .source = array});
     }
     Py_XDECREF(like);
     return result;
@@ -110,10 +113,21 @@ static PyObject *roll_subclass(const Call *call, PyObject *axis)
         name_error("shift");
         return NULL;
     }
-    PyObject *result = call_fallback("roll", "roll_subclass", "OOO", call->values[ARRAY],
-                                   amounts, axis ? axis : Py_None);
+    PyObject *result = call_fallback("roll", "roll_subclass", "OOO", call->values[ARRAY], amounts,
+                                     axis ? axis : Py_None);
     Py_DECREF(amounts);
     return result;
+}
+
+static PyObject *roll_with_mask(const Call *call, PyObject *out)
+{
+    PyArrayObject *rolled = (PyArrayObject *)roll_subclass(call, unless_none(call->values[AXIS]));
+    if (rolled && PyArray_Check(rolled) &&
+        check_out(out, "out", PyArray_DESCR(rolled), PyArray_NDIM(rolled), PyArray_DIMS(rolled)) <
+            0) {
+        Py_CLEAR(rolled);
+    }
+    return rolled ? copy_result(call, rolled, out) : NULL;
 }
 
 static PyObject *roll(const Call *call)
@@ -127,19 +141,23 @@ static PyObject *roll(const Call *call)
     if (!out && PyArray_Check(given) && !PyArray_CheckExact(given)) {
         return roll_subclass(call, unless_none(call->values[AXIS]));
     }
+    if (out && has_mask(given) && has_mask(out)) {
+        return roll_with_mask(call, out);
+    }
     return with_array(call, roll_array);
 }
 
 const Function roll_function = {
-.name = "roll",
-.run = roll,
-.required = 2,
-.positional = 3,
-.parameters = {"a", "shift", "axis", "out"},
-.doc = "roll($module, /, a, shift, axis=None, *, out=None)\n"
-    "--\n\n"
-    "Roll array elements along axes, with exactly the result of `numpy.roll`.\n\n"
-    "`out` receives the result; `out=a` rotates in place.\n\n"
-    ">>> padext.roll([1, 2, 3, 4], 1)\n"
-    "array([4, 1, 2, 3])\n",
+    .name = "roll",
+    .run = roll,
+    .required = 2,
+    .positional = 3,
+    .parameters = {"a", "shift", "axis", "out"},
+    .doc =
+        "roll($module, /, a, shift, axis=None, *, out=None)\n"
+        "--\n\n"
+        "Roll array elements along axes, with exactly the result of `numpy.roll`.\n\n"
+        "`out` receives the result; `out=a` rotates in place.\n\n"
+        ">>> padext.roll([1, 2, 3, 4], 1)\n"
+        "array([4, 1, 2, 3])\n",
 };

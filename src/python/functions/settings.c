@@ -71,6 +71,12 @@ static PyObject *get_config(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(not
     return config;
 }
 
+static PyObject *refuse_huge_pages(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))
+{
+    settings.uses_huge_pages = false;
+    Py_RETURN_NONE;
+}
+
 /* ---- For tests ---- */
 
 static PyObject *generic_calls(PyObject *module, PyObject *Py_UNUSED(nothing))
@@ -113,6 +119,8 @@ static PyMethodDef functions[] = {
      "get_num_threads($module, /)\n--\n\nReturn the most threads that one call may use."},
     {"_get_config", get_config, METH_NOARGS,
      "_get_config($module, /)\n--\n\nWhat show_config reports."},
+    {"_refuse_huge_pages", refuse_huge_pages, METH_NOARGS,
+     "_refuse_huge_pages($module, /)\n--\n\nStop asking for huge pages."},
     {"_generic_calls", generic_calls, METH_NOARGS,
      "_generic_calls($module, /)\n--\n\nHow many calls have taken the generic path."},
     {"_set_tier", set_tier, METH_O,

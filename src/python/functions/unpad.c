@@ -1,4 +1,5 @@
 #include "python/args/pairs.h"
+#include "python/args/sizing.h"
 
 enum { PADDED, PAD_WIDTH };
 
@@ -8,7 +9,8 @@ static PyObject *slice_interior(PyObject *padded, const Pad *pad)
     PyObject *index = PyTuple_New(pad->ndim);
     for (int i = 0; index && i < pad->ndim; i++) {
         const Py_ssize_t start = -pad->axes[i].first;
-        PyObject *slice = PyObject_CallFunction((PyObject *)&PySlice_Type, "nn", start, start + pad->axes[i].length);
+        PyObject *slice = PyObject_CallFunction((PyObject *)&PySlice_Type, "nn", start,
+                                                start + pad->axes[i].length);
         if (slice) {
             PyTuple_SET_ITEM(index, i, slice);
         } else {
@@ -29,6 +31,11 @@ static PyObject *view_interior(ArrayRequest *request, PyArrayObject *padded)
         check_watch(&request->source) < 0 || strip_border(&request->base, &widths) < 0) {
         return NULL;
     }
+    if (pad->ndim == 0 && pad->number == NOT_A_NUMBER && !PyArray_Check(given) &&
+        (widths.of[0][BEFORE] > 0 || widths.of[0][AFTER] > 0)) {
+        refuse_as_scalar(given, "padded");
+        return NULL;
+    }
     if (PyArray_Check(given) && given != (PyObject *)padded) {
         return slice_interior(given, pad);
     }
@@ -47,14 +54,15 @@ static PyObject *unpad(const Call *call)
 }
 
 const Function unpad_function = {
-.name = "unpad",
-.run = unpad,
-.required = 2,
-.positional = 2,
-.parameters = {"padded", "pad_width"},
-.doc = "unpad($module, /, padded, pad_width)\n"
-    "--\n\n"
-    "Return a view of `padded` without its border.\n\n"
-    ">>> padext.unpad([0, 1, 2, 0, 0], (1, 2))\n"
-    "array([1, 2])\n",
+    .name = "unpad",
+    .run = unpad,
+    .required = 2,
+    .positional = 2,
+    .parameters = {"padded", "pad_width"},
+    .doc =
+        "unpad($module, /, padded, pad_width)\n"
+        "--\n\n"
+        "Return a view of `padded` without its border.\n\n"
+        ">>> padext.unpad([0, 1, 2, 0, 0], (1, 2))\n"
+        "array([1, 2])\n",
 };

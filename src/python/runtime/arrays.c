@@ -89,6 +89,28 @@ PyArrayObject *as_array(PyObject *object)
     return array;
 }
 
+/* Fields that overlap or are out of order count as leaving gaps, which is only slower. */
+bool has_gaps(PyArray_Descr *dtype)
+{
+    if (PyDataType_HASSUBARRAY(dtype)) {
+        return has_gaps(PyDataType_SUBARRAY(dtype)->base);
+    }
+    if (!PyDataType_HASFIELDS(dtype)) {
+        return false;
+    }
+    PyObject *names = PyDataType_NAMES(dtype);
+    Py_ssize_t covered = 0;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(names); i++) {
+        PyObject *field = PyDict_GetItem(PyDataType_FIELDS(dtype), PyTuple_GET_ITEM(names, i));
+        PyArray_Descr *type = (PyArray_Descr *)PyTuple_GET_ITEM(field, 0);
+        if (PyLong_AsSsize_t(PyTuple_GET_ITEM(field, 1)) != covered || has_gaps(type)) {
+            return true;
+        }
+        covered += PyDataType_ELSIZE(type);
+    }
+    return covered != PyDataType_ELSIZE(dtype);
+}
+
 int check_watch(const Watch *earlier)
 {
     const Watch now = earlier->array ? watch(earlier->array) : *earlier;

@@ -17,6 +17,16 @@ PyArrayObject *convert_to_array(PyObject *object, PyArray_Descr *dtype, int flag
 /* np.asarray */
 PyArrayObject *as_array(PyObject *object);
 
+/* Whether some bytes of a record lie in none of its fields. In a view they may be other fields. */
+bool has_gaps(PyArray_Descr *dtype);
+
+/* Whether the object is an array with a mask, which only its own assignment keeps right. */
+static inline bool has_mask(PyObject *object)
+{
+    return !PyArray_CheckExact(object) && PyArray_Check(object) &&
+           PyObject_HasAttrString((PyObject *)Py_TYPE(object), "mask");
+}
+
 /* Python code that runs while the arguments are read can free an input's memory, by `resize` or
    `__setstate__`. A Watch notes that memory, to be checked before saved pointers are used. */
 typedef struct {

@@ -1,5 +1,5 @@
-/* Elements that own references are never copied as bytes. The walk is the same, but NumPy carries
-   out each of its copies. */
+/* Elements that own references are never copied as bytes, and nor are records into a caller's
+   array that has gaps. The walk is the same, but NumPy carries out each of its copies. */
 #pragma once
 
 #include "python/runtime/state.h"

@@ -13,19 +13,23 @@ int check_writable(PyObject *object, const char *argument)
                       Py_TYPE(object)->tp_name);
     }
     if (!PyArray_ISWRITEABLE(array)) {
-        return refuse(&python_reporter, ERROR_VALUE, "%s must be writeable, but is read-only", argument);
+        return refuse(&python_reporter, ERROR_VALUE, "%s must be writeable, but is read-only",
+                      argument);
     }
     const Layout layout = layout_of(array);
-    return PyArray_ISONESEGMENT(array) ? 0 : check_no_self_overlap(&python_reporter, &layout, argument);
+    return PyArray_ISONESEGMENT(array) ? 0
+                                       : check_no_self_overlap(&python_reporter, &layout, argument);
 }
 
 int check_out(PyObject *out, const char *argument, PyArray_Descr *dtype, int ndim,
               const npy_intp *shape)
 {
-    if (check_writable(out, argument) < 0) {
+    /* NumPy's warning may run Python code, so it goes before anything that such code could change.
+     */
+    PyArrayObject *array = (PyArrayObject *)out;
+    if (check_writable(out, argument) < 0 || PyArray_FailUnlessWriteable(array, argument) < 0) {
         return -1;
     }
-    PyArrayObject *array = (PyArrayObject *)out;
     if (!has_dtype(array, dtype)) {
         PyErr_Format(PyExc_TypeError, "%s must have dtype %S, got %S", argument, dtype,
                      PyArray_DESCR(array));
@@ -38,8 +42,8 @@ int check_out(PyObject *out, const char *argument, PyArray_Descr *dtype, int ndi
 static PyArrayObject *allocate(const Job *job, const Destination *destination, PyArray_Descr *dtype)
 {
     if (destination->is_zeroed) {
-        return (PyArrayObject *)PyArray_Zeros(job->ndim, job->shape, (PyArray_Descr *)Py_NewRef(dtype),
-                                              job->is_fortran);
+        return (PyArrayObject *)PyArray_Zeros(job->ndim, job->shape,
+                                              (PyArray_Descr *)Py_NewRef(dtype), job->is_fortran);
     }
     return destination->like
                ? (PyArrayObject *)PyArray_NewLikeArray(destination->like, NPY_KEEPORDER, NULL, 0)
@@ -51,7 +55,8 @@ static PyArrayObject *allocate(const Job *job, const Destination *destination, P
 static bool takes_directly(Job *job, const Destination *destination)
 {
     const Layout out = layout_of((PyArrayObject *)destination->out);
-    return !destination->cast && (!job->request->pad.copier || job->can_write(job, &out));
+    return !destination->cast && !has_mask(destination->out) &&
+           (!job->request->pad.copier || job->can_write(job, &out));
 }
 
 static int execute(ArrayRequest *request, Job *job, NumpyCopier *copier, bool is_new)
@@ -77,12 +82,14 @@ PyObject *make_result(ArrayRequest *request, Job *job, const Destination *destin
 {
     PyObject *out = destination->out;
     PyArray_Descr *dtype = destination->dtype ? destination->dtype : request->dtype;
-    if (out && check_out(out, destination->argument ? destination->argument : "out",
-                         destination->cast ? destination->cast : dtype, job->ndim, job->shape) < 0) {
+    if (out &&
+        check_out(out, destination->argument ? destination->argument : "out",
+                  destination->cast ? destination->cast : dtype, job->ndim, job->shape) < 0) {
         return NULL;
     }
     NumpyCopier copier = {{copy_with_numpy}, destination->source, NULL, request->constants, NULL};
-    request->base.pad.copier = owns_references(dtype) ? &copier.base : NULL;
+    const bool spares_gaps = out && dtype->type_num == NPY_VOID && has_gaps(dtype);
+    request->base.pad.copier = owns_references(dtype) || spares_gaps ? &copier.base : NULL;
     const bool is_direct = out && takes_directly(job, destination);
     PyArrayObject *result = copier.result =
         is_direct ? (PyArrayObject *)Py_NewRef(out) : allocate(job, destination, dtype);
@@ -91,14 +98,21 @@ PyObject *make_result(ArrayRequest *request, Job *job, const Destination *destin
     }
     request->base.pad.copier = NULL;
     if (result && destination->cast) {
-        Py_SETREF(result, (PyArrayObject *)PyArray_CastToType(
-                              result, (PyArray_Descr *)Py_NewRef(destination->cast), job->is_fortran));
+        Py_SETREF(result,
+                  (PyArrayObject *)PyArray_CastToType(
+                      result, (PyArray_Descr *)Py_NewRef(destination->cast), job->is_fortran));
     }
-    return result && out && !is_direct ? copy_result(request->call, result, out) : (PyObject *)result;
+    return result && out && !is_direct ? copy_result(request->call, result, out)
+                                       : (PyObject *)result;
 }
 
 NEVER_INLINE PyObject *copy_result(const Call *call, PyArrayObject *result, PyObject *out)
 {
+    if (has_mask(out)) {
+        const int status = PyObject_SetItem(out, Py_Ellipsis, (PyObject *)result);
+        Py_DECREF(result);
+        return status < 0 ? NULL : Py_NewRef(out);
+    }
     ArrayRequest copy;
     open_request(&copy, call, result);
     Job job;
