@@ -3,4 +3,6 @@
 
 def init() -> None:
     """Numba calls this once, before it compiles anything or loads anything from its cache."""
-    from padext._numba import _overloads  # noqa: F401
+    from padext._numba import _aliases, _overloads  # noqa: F401
+
+    _aliases.register()

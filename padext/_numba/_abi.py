@@ -15,7 +15,7 @@ from numba.extending import intrinsic
 from numba.np.numpy_support import as_dtype, from_dtype
 
 from padext import _padext
-from padext._numba._arguments import LISTS, is_none, is_omitted, item_dtypes, nested_shape
+from padext._numba._arguments import is_none, is_omitted, item_dtypes, nested_shape
 
 VALUE_ERROR, TYPE_ERROR, OVERFLOW_ERROR, MEMORY_ERROR = range(1, 5)
 _MESSAGE_BYTES = 256
@@ -45,17 +45,12 @@ for _name, _address in _padext._abi_addresses().items():
 Typed = tuple[Any, Any]
 
 
-def _array_of(items: Any) -> Any:
-    return np.asarray(items)
-
-
 class _Call:
     """Fills in an AbiCall, and passes it to a function."""
 
     def __init__(self, context: Any, builder: Any) -> None:
         self.context, self.builder = context, builder
         self.fields = {name: kind(None) for name, kind in _CALL_FIELDS.items()}
-        self.temporaries: list[Typed] = []
 
     def _on_stack(self, kind: Any, values: Sequence[Any]) -> Any:
         slot = cgutils.alloca_once(self.builder, ir.ArrayType(kind, len(values)), zfill=False)
@@ -83,33 +78,25 @@ class _Call:
         sizes = [_SIZE(size) for size in (len(shape), ord(dtype.kind), dtype.itemsize)]
         return self._on_stack(_ARRAY, [self._struct(_ARRAY, pointers + sizes)])
 
-    def _array(self, kind: Any, value: Any) -> Any:
+    def _array(self, kind: Any, value: Any, element: Any) -> Any:
         array = self.context.make_array(kind)(self.context, self.builder, value)
         return self._describe(
             self.builder.bitcast(array.data, _POINTER),
             cgutils.unpack_tuple(self.builder, array.shape, kind.ndim),
             cgutils.unpack_tuple(self.builder, array.strides, kind.ndim),
-            as_dtype(kind.dtype),
+            as_dtype(element),
         )
 
     def _element(self, kind: Any, value: Any, target: Any) -> Any:
         element = self.context.cast(self.builder, value, kind, target)
-        if kind == types.uint64 and target == types.int64:  # must not turn into a cut
-            is_huge = self.builder.icmp_signed("<", element, element.type(0))
-            element = self.builder.select(is_huge, element.type(target.maxval), element)
         return self.context.get_value_as_data(self.builder, target, element)
 
     def _numbers(self, name: str, kind: Any, value: Any) -> Any:
         """What `np.array` would make of the argument."""
-        if isinstance(kind, LISTS):
-            signature = self.context.typing_context.resolve_function_type(np.asarray, (kind,), {})
-            value = self.context.compile_internal(
-                self.builder, _array_of, signature.return_type(kind), [value]
-            )
-            kind = signature.return_type
-            self.temporaries.append((kind, value))
         if isinstance(kind, types.Array):
-            return self._array(kind, value)
+            # Numba makes the index of a prange unsigned, and so its negation too.
+            is_signed = name == "pad_width" and kind.dtype == types.uint64
+            return self._array(kind, value, types.int64 if is_signed else kind.dtype)
         dtypes = [np.dtype(np.int64)] if name == "pad_width" else item_dtypes(kind, name)
         layout = np.empty(nested_shape(kind, name), np.result_type(*dtypes))
         target = from_dtype(layout.dtype)
@@ -181,8 +168,6 @@ class _Call:
         prototype = ir.FunctionType(cgutils.int32_t, [_POINTER] * len(arguments))
         callee = cgutils.get_or_insert_function(builder.module, prototype, f"padext_{function}")
         error = builder.call(callee, arguments)
-        for temporary in self.temporaries:
-            self.context.nrt.decref(builder, *temporary)
         message = cgutils.alloca_once_value(
             builder, self.context.get_constant_null(types.unicode_type)
         )

@@ -11,7 +11,8 @@ from numba.core.errors import TypingError
 from numba.np.numpy_support import as_dtype
 
 MAX_AXES = 64
-LISTS = (types.List, types.ListType)
+TUPLES = (types.BaseTuple, types.LiteralList)  # Numba holds a list of mixed types as a tuple
+RUN_TIME_SEQUENCES = (types.List, types.ListType, types.RangeType)
 STRINGS = (types.UnicodeType, types.StringLiteral)
 _NUMBERS = {
     types.boolean,
@@ -34,7 +35,8 @@ def given_type(argument: Any) -> Any:
     """The type of an argument, also if it is a default: the callee's own or its caller's."""
     if isinstance(argument, types.Omitted):
         argument = argument.value
-    return types.unliteral(argument if isinstance(argument, types.Type) else typeof(argument))
+    kind = argument if isinstance(argument, types.Type) else typeof(argument)
+    return kind if isinstance(kind, types.LiteralList) else types.unliteral(kind)
 
 
 def nested_shape(argument: Any, name: str) -> tuple[int, ...]:
@@ -52,11 +54,11 @@ def nested_shape(argument: Any, name: str) -> tuple[int, ...]:
 
 
 def item_dtypes(argument: Any, name: str) -> list[np.dtype[Any]]:
-    if isinstance(argument, (types.Array, *LISTS)):
+    if isinstance(argument, (types.Array, *RUN_TIME_SEQUENCES)):
         return item_dtypes(argument.dtype, name)
+    if isinstance(argument, TUPLES) and argument.types:
+        return [dtype for item in argument.types for dtype in item_dtypes(item, name)]
     nested_shape(argument, name)
-    if isinstance(argument, types.BaseTuple):
-        return [dtype for item in argument for dtype in item_dtypes(item, name)]
     return [as_dtype(types.unliteral(argument))]
 
 
@@ -84,6 +86,12 @@ def check_crop(crop: Any) -> None:
         raise TypingError(f"crop must be a bool, got {crop}")
 
 
+def checked_dtypes(argument: Any, name: str) -> list[np.dtype[Any]]:
+    if not isinstance(argument, types.Array):
+        nested_shape(argument, name)
+    return item_dtypes(argument, name)
+
+
 def check_widths(pad_width: Any) -> None:
     # Unlike NumPy, take unsigned widths: Numba makes the index of a prange one.
     kinds = {dtype.kind for dtype in item_dtypes(pad_width, "pad_width")}
@@ -102,7 +110,7 @@ def check_mode(mode: Any, ndim: int) -> None:
         return
     if not isinstance(mode, types.BaseTuple) or not all(map(_is_axis_mode, mode)):
         raise TypingError(
-            "mode must be a name, or a tuple with a name or a (before, after) pair of names for "
+            "mode must be a name, or a tuple or list with a name or a (before, after) pair for "
             f"each axis, got {mode}"
         )
     if len(mode) != ndim:
@@ -114,9 +122,9 @@ def check_keywords(
 ) -> None:
     for name, values in (("constant_values", constant_values), ("end_values", end_values)):
         if not is_omitted(values):
-            item_dtypes(values, name)
+            checked_dtypes(values, name)
     if not (is_omitted(stat_length) or is_none(stat_length)) and any(
-        dtype.kind == "c" for dtype in item_dtypes(stat_length, "stat_length")
+        dtype.kind == "c" for dtype in checked_dtypes(stat_length, "stat_length")
     ):
         raise TypingError(f"stat_length must be real, got {stat_length}")
     if not (is_omitted(reflect_type) or isinstance(reflect_type, STRINGS)):

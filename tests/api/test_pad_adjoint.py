@@ -209,3 +209,33 @@ def test_a_gradient_must_be_floating_or_complex(dtype):
 def test_the_selecting_modes_are_for_real_gradients(mode):
     with raises_naming((TypeError, ValueError), "complex"):
         padext.pad_adjoint(np.ones(5, complex), 1, mode, array=np.ones(3, complex))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "c8"])
+@pytest.mark.parametrize("shape", [(3,), (3, 5)])
+@pytest.mark.parametrize("mode", ["linear_ramp", "edge", "wrap", "reflect", "mean", "odd"])
+def test_a_very_wide_border_sums_without_drift(mode, shape, dtype):
+    keywords = {"mode": "reflect", "reflect_type": "odd"} if mode == "odd" else {"mode": mode}
+    grad = np.full((200_003, *shape[1:]), 0.1, dtype)
+    exact = padext.pad_adjoint(grad.astype("c16"), {0: (200_000, 0)}, **keywords)
+    result = padext.pad_adjoint(grad, {0: (200_000, 0)}, **keywords)
+    assert result.dtype == dtype
+    assert np.abs(result - exact).max() <= 2e-7 * np.abs(exact).max()
+
+
+def test_the_edge_of_a_long_ramp_gets_half_of_it():
+    width = 1_000_000
+    result = padext.pad_adjoint(np.ones(width + 3, "f4"), (width, 0), "linear_ramp")
+    assert result.tolist() == [(width + 1) / 2, 1, 1]
+
+
+@pytest.mark.parametrize(("dtype", "base"), [("i8", 2**62), ("i8", -(2**63)), ("u8", 2**64 - 3)])
+def test_large_integers_that_differ_do_not_tie(dtype, base):
+    array = np.array([base, base + 2, base + 1], dtype)
+    if np.finfo(np.longdouble).nmant < 63:
+        with pytest.raises(ValueError, match="array holds an integer"):
+            padext.pad_adjoint(np.ones(4), (0, 1), "maximum", array=array)
+        return
+    for mode, chosen in ("maximum", 1), ("minimum", 0), ("median", 2):
+        result = padext.pad_adjoint(np.ones(4), (0, 1), mode, array=array)
+        assert_same(result, 1.0 + (np.arange(3) == chosen))

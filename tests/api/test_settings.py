@@ -173,3 +173,61 @@ def test_python_threads_may_pad_at_once():
         results = list(pool.map(lambda mode: padext.pad(array, 5, mode), modes))
     for mode, result in zip(modes, results, strict=True):
         assert_same(result, np.pad(array, 5, mode))
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({}, None),
+        ({"proc/self/cgroup": "0::/", "sys/fs/cgroup/cpu.max": "max 100000"}, None),
+        ({"proc/self/cgroup": "0::/", "sys/fs/cgroup/cpu.max": "150000 100000"}, 2),
+        ({"proc/self/cgroup": "0::/host/path", "sys/fs/cgroup/cpu.max": "50000 100000"}, 1),
+        (
+            {
+                "proc/self/cgroup": "0::/pod/box",
+                "sys/fs/cgroup/pod/cpu.max": "300000 100000",
+                "sys/fs/cgroup/pod/box/cpu.max": "800000 100000",
+            },
+            3,
+        ),
+        (
+            {
+                "proc/self/cgroup": "5:cpuset:/other\n4:cpu,cpuacct:/box",
+                "sys/fs/cgroup/cpu/cpu.cfs_quota_us": "-1",
+                "sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000",
+                "sys/fs/cgroup/cpu/box/cpu.cfs_quota_us": "400000",
+                "sys/fs/cgroup/cpu/box/cpu.cfs_period_us": "100000",
+            },
+            4,
+        ),
+    ],
+)
+def test_the_quota_of_a_control_group(tmp_path, files, expected):
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    assert padext._cgroups.cpu_quota(f"{tmp_path}/") == expected
+
+
+def test_a_quota_limits_the_default_thread_count_but_not_a_chosen_one():
+    script = """
+        import padext
+        padext._environment.cpu_quota = lambda: 1
+        padext.set_num_threads(8)
+        padext._environment.apply()
+        print(padext.get_num_threads())
+    """
+    assert run_python(script).split() == ["1"]
+    assert run_python(script, PADEXT_NUM_THREADS="3").split() == ["3"]
+
+
+def test_the_import_hook_leaves_once_it_has_fired():
+    run_python("""
+        import sys, numpy
+        before = list(sys.meta_path)
+        import padext
+        assert sys.meta_path != before
+        import threadpoolctl
+        assert sys.meta_path == before
+        assert "padext" in [info["user_api"] for info in threadpoolctl.threadpool_info()]
+    """)

@@ -142,15 +142,16 @@ def test_spellings_of_pad_width(pad_width):
     check(sample((3, 4)), pad_width, "reflect")
 
 
-def test_unsigned_widths_are_accepted_and_never_cut():
+def test_unsigned_widths_are_accepted_and_a_negated_one_cuts():
     array = sample((3, 4))
     assert_same(
         jitted_pad(array, (np.uint64(2), -1), crop=True), padext.pad(array, (2, -1), crop=True)
     )
-    with raises_naming(ValueError, "pad_width", "too large"):
-        jitted_pad(array, (np.uint64(2**64 - 1), 1), crop=True)
-    with raises_naming(ValueError, "pad_width", "too large"):
-        jitted_pad(array, np.array([2**64 - 1], "u8"), crop=True)
+    minus_one = np.uint64(2**64 - 1)
+    assert_same(jitted_pad(array, (minus_one, 1), crop=True), padext.pad(array, (-1, 1), crop=True))
+    assert_same(jitted_pad(array, np.array([minus_one]), crop=True), array[1:-1, 1:-1].copy())
+    with raises_naming(ValueError, "pad_width", "negative"):
+        jitted_pad(array, (minus_one, 1), crop=False)
 
 
 def test_typed_list_of_widths():
@@ -395,6 +396,7 @@ def test_a_bad_out_is_left_untouched():
     ("call", "fragment"),
     [
         (lambda a: padext.pad(a, 1.0), "`pad_width` must be of integral type"),
+        (lambda a: padext.pad(a, [1.0, 2.0]), "`pad_width` must be of integral type"),
         (lambda a: padext.pad(a, True), "`pad_width` must be of integral type"),
         (lambda a: padext.pad(a, ((1, 2), 3)), "pad_width must be rectangular"),
         (lambda a: padext.pad(a, ()), "pad_width must be rectangular"),

@@ -121,3 +121,24 @@ def test_a_lack_of_working_memory_is_a_memory_error():
     finally:
         padext._padext._fail_after(-1)
     assert_same(array, np.arange(2000.0)[::2])
+
+
+HUGE_PAGES_PROGRAM = """
+import numba, numpy as np, padext
+
+result = numba.njit(lambda a: padext.pad(a, 5_000_000, "edge"))(np.ones(1))
+middle = result.ctypes.data + result.nbytes // 2
+for line in open("/proc/self/smaps"):
+    first, *rest = line.split()
+    if not first.endswith(":"):
+        low, high = (int(address, 16) for address in first.split("-"))
+    elif first == "VmFlags:" and low <= middle < high:
+        print("hg" in rest)
+"""
+
+
+def test_a_large_result_asks_for_huge_pages_unless_numpy_is_told_not_to():
+    has_huge_pages = os.path.isdir("/sys/kernel/mm/transparent_hugepage")
+    for setting in ("1", "0") if sys.platform == "linux" else ():
+        output = run_python("-c", HUGE_PAGES_PROGRAM, NUMPY_MADVISE_HUGEPAGE=setting)
+        assert output.split() == [str(setting == "1" and has_huge_pages)]
