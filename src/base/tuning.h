@@ -187,6 +187,10 @@ enum {
     PADDED_FILTER_TILE_BYTES = 16 << 10,
     /* One that is read in the source need only keep its halo in the second. */
     DIRECT_FILTER_TILE_BYTES = 128 << 10,
+    /* Past this size, halo included, each tap may get a window of its own instead, */
+    LARGEST_PADDED_FILTER_TILE = 2 << 20,
+    /* with at least this many items to repay its planning. */
+    FEWEST_TAP_WINDOW_ITEMS = 256,
     /* In shorter rows the ends would be most of the work, so the tile is padded instead. */
     SHORTEST_DIRECT_FILTER_ROW = 32,
     /* A small stencil does the ends of its rows column by column, also without padding, */

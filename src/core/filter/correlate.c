@@ -1,5 +1,6 @@
 /* The result is cut into tiles. Where the taps stay inside the source, they read it directly.
-   Elsewhere the engine pads just what the tile needs into scratch, and the taps read that. */
+   Elsewhere the engine pads just what the tile needs into scratch, and the taps read that:
+   one window with a halo, or where that would be vast, a window without one for each tap. */
 #include "core/filter/correlate.h"
 
 #include "core/axis_map.h"
@@ -32,11 +33,12 @@ typedef struct {
     int order[MAX_AXES]; /* outermost first; the last is the row */
     int row_axis;
     bool converts, is_direct, writes_rows;
+    bool separates_taps; /* each has its own window in scratch */
     ptrdiff_t tile[MAX_AXES];
     ptrdiff_t src_strides[MAX_AXES], dst_strides[MAX_AXES];
     /* Scratch holds the padded tile, then it as read if it `converts`, then the result's tile. */
     ptrdiff_t padded_strides[MAX_AXES], tile_strides[MAX_AXES];
-    ptrdiff_t padded_items, raw_offset, tile_offset;
+    ptrdiff_t window_items, padded_items, raw_offset, tile_offset;
     Taps taps;
     Stencil on_source, on_scratch;
     int end_count;
@@ -162,19 +164,26 @@ static void pad_tile(const Filter *filter, const Box *box, Worker *worker)
 
     Pad pad;
     pad_assign(&pad, filter->pad);
-    pad.dst = worker->scratch + filter->raw_offset;
-    for (int i = 0; i < pad.ndim; i++) {
-        const Span reach = filter->taps.reach[i];
-        set_window(&pad.axes[i],
-                   (Span){box->spans[i].start + reach.start, box->spans[i].stop + reach.stop - 1});
-        pad.axes[i].dst_stride = filter->converts
-                                     ? filter->padded_strides[i] / itemsize * pad.itemsize
-                                     : filter->padded_strides[i];
+    char *raw = worker->scratch + filter->raw_offset;
+    const ptrdiff_t windows = filter->separates_taps ? filter->taps.count : 1;
+    for (ptrdiff_t window = 0; window < windows && !worker->progress->stopped; window++) {
+        pad.dst =
+            raw + window * filter->window_items * (filter->converts ? pad.itemsize : itemsize);
+        for (int i = 0; i < pad.ndim; i++) {
+            const Span reach = filter->separates_taps
+                                   ? reach_of_tap(&filter->taps, pad.ndim, window, i)
+                                   : filter->taps.reach[i];
+            set_window(&pad.axes[i], (Span){box->spans[i].start + reach.start,
+                                            box->spans[i].stop + reach.stop - 1});
+            pad.axes[i].dst_stride = filter->converts
+                                         ? filter->padded_strides[i] / itemsize * pad.itemsize
+                                         : filter->padded_strides[i];
+        }
+        run_pad(&pad, worker->progress);
     }
-    run_pad(&pad, worker->progress);
     if (filter->converts) {
         const Nest items = {ONCE, ONCE, {filter->padded_items, itemsize, pad.itemsize}};
-        active_kernels()->convert(worker->scratch, native(filter->correlation->number), pad.dst,
+        active_kernels()->convert(worker->scratch, native(filter->correlation->number), raw,
                                   format_of(&pad), &items);
     }
 }
@@ -319,26 +328,47 @@ static ptrdiff_t aligned_size(ptrdiff_t items, ptrdiff_t itemsize)
     return divide_up(bytes, CACHE_LINE) * CACHE_LINE;
 }
 
-/* A tile is at least twice as thick as its halo, or most of
-   the work would be padding. Returns the bytes of scratch that a worker needs. */
-static ptrdiff_t cut_into_tiles(Filter *filter, Grid *grid)
+/* A tile is at least twice as thick as its halo, or most of the work would be padding. Returns
+   how many items it has. */
+static ptrdiff_t cut_into_tiles(Filter *filter, Grid *grid, ptrdiff_t budget)
+{
+    const Pad *pad = filter->pad;
+    const ptrdiff_t itemsize = filter->correlation->itemsize;
+    start_grid(grid, budget);
+    ptrdiff_t items = 1;
+    filter->window_items = 1;
+    for (int i = pad->ndim - 1; i >= 0; i--) {
+        const int axis = filter->order[i];
+        const ptrdiff_t length = pad->axes[axis].length;
+        const ptrdiff_t halo =
+            filter->separates_taps ? 0 : span_length(filter->taps.reach[axis]) - 1;
+        filter->tile[axis] = add_grid_axis(grid, axis, (Span){0, length}, larger(2 * halo, 1), 1);
+        filter->tile_strides[axis] = items * itemsize;
+        filter->padded_strides[axis] = saturating_product(filter->window_items, itemsize);
+        items *= filter->tile[axis];
+        filter->window_items = saturating_product(filter->window_items, filter->tile[axis] + halo);
+    }
+    filter->padded_items =
+        saturating_product(filter->window_items, filter->separates_taps ? filter->taps.count : 1);
+    return items;
+}
+
+/* Returns the bytes of scratch that a worker needs. */
+static ptrdiff_t plan_tiles(Filter *filter, Grid *grid)
 {
     const Pad *pad = filter->pad;
     const ptrdiff_t itemsize = filter->correlation->itemsize;
     const ptrdiff_t budget =
         (filter->is_direct ? DIRECT_FILTER_TILE_BYTES : PADDED_FILTER_TILE_BYTES) / itemsize;
-    start_grid(grid, budget);
-    ptrdiff_t items = 1;
-    filter->padded_items = 1;
-    for (int i = pad->ndim - 1; i >= 0; i--) {
-        const int axis = filter->order[i];
-        const ptrdiff_t length = pad->axes[axis].length;
-        const ptrdiff_t halo = span_length(filter->taps.reach[axis]) - 1;
-        filter->tile[axis] = add_grid_axis(grid, axis, (Span){0, length}, larger(2 * halo, 1), 1);
-        filter->tile_strides[axis] = items * itemsize;
-        filter->padded_strides[axis] = saturating_product(filter->padded_items, itemsize);
-        items *= filter->tile[axis];
-        filter->padded_items = saturating_product(filter->padded_items, filter->tile[axis] + halo);
+    const ptrdiff_t most = LARGEST_PADDED_FILTER_TILE / itemsize;
+    const ptrdiff_t taps = larger(filter->taps.count, 1);
+    filter->separates_taps = false;
+    ptrdiff_t items = cut_into_tiles(filter, grid, budget);
+    /* The halos of all axes multiply, however few taps there are to read them. */
+    if (filter->padded_items > saturating_product(taps, items) ||
+        filter->padded_items > larger(most, saturating_product(taps, budget))) {
+        filter->separates_taps = true;
+        items = cut_into_tiles(filter, grid, clamp(most / taps, FEWEST_TAP_WINDOW_ITEMS, budget));
     }
     const ptrdiff_t padded_bytes = aligned_size(filter->padded_items, itemsize);
     filter->raw_offset = filter->converts ? padded_bytes : 0;
@@ -357,11 +387,13 @@ static void place_taps(Filter *filter)
     find_offsets(on_scratch, taps, ndim, filter->padded_strides);
     /* Scratch begins where the taps do, not at the element that they serve. */
     size_t lead = 0;
+    const size_t window_bytes = (size_t)(filter->window_items * filter->correlation->itemsize);
     for (int i = 0; i < ndim; i++) {
         lead += (size_t)taps->reach[i].start * (size_t)filter->padded_strides[i];
     }
     for (ptrdiff_t tap = 0; tap < taps->count; tap++) {
-        on_scratch[tap] = (ptrdiff_t)((size_t)on_scratch[tap] - lead);
+        on_scratch[tap] = filter->separates_taps ? (ptrdiff_t)((size_t)tap * window_bytes)
+                                                 : (ptrdiff_t)((size_t)on_scratch[tap] - lead);
     }
     filter->on_source = (Stencil){taps->count, on_source, taps->weights};
     filter->on_scratch = (Stencil){taps->count, on_scratch, taps->weights};
@@ -381,7 +413,7 @@ Status run_correlation(const Correlation *correlation, Progress *progress)
     choose_route(&filter);
     Grid grid;
     Task task = {filter_tile, &filter, correlation->itemsize * (filter.taps.count + 2) / 3,
-                 .scratch_bytes = cut_into_tiles(&filter, &grid)};
+                 .scratch_bytes = plan_tiles(&filter, &grid)};
     for (int i = 0; i < pad->ndim; i++) {
         filter.src_strides[i] = pad->axes[i].src_stride;
         filter.dst_strides[i] = pad->axes[i].dst_stride;

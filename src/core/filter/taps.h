@@ -11,6 +11,12 @@ typedef struct {
     ptrdiff_t *spare;  /* room for two more numbers for each tap */
 } Taps;
 
+static inline Span reach_of_tap(const Taps *taps, int ndim, ptrdiff_t tap, int axis)
+{
+    const ptrdiff_t place = taps->places[tap * ndim + axis];
+    return (Span){place, place + 1};
+}
+
 /* On success, release taps->weights, which holds all three arrays. */
 Status find_taps(Taps *taps, const Correlation *correlation);
 

@@ -19,7 +19,8 @@ PyArrayObject *as_native(PyArrayObject *array, int type);
 PyObject *with_gradient(const Call *call, PyObject *(*function)(ArrayRequest *, Gradient *));
 
 /* The gradient for the array: a new one, or `out`. `values` may be NULL. */
-PyObject *carry_back(ArrayRequest *request, const Gradient *gradient, PyObject *out, ValueGradients values);
+PyObject *carry_back(ArrayRequest *request, const Gradient *gradient, PyObject *out,
+                     ValueGradients values);
 
 /* An array in the gradient's dtype, from consecutive pairs of a real and an imaginary part. */
 PyObject *array_of_sums(const Gradient *gradient, const long double *parts, int ndim,

@@ -21,7 +21,8 @@ static PyObject *adjoint_of_lax_pad(ArrayRequest *request, Gradient *gradient)
         total[0] += values[slot / 2][slot % 2][0];
         total[1] += values[slot / 2][slot % 2][1];
     }
-    return Py_BuildValue("NN", result, PyArray_Return((PyArrayObject *)array_of_sums(gradient, total, 0, NULL)));
+    return Py_BuildValue("NN", result,
+                         PyArray_Return((PyArrayObject *)array_of_sums(gradient, total, 0, NULL)));
 }
 
 static PyObject *lax_pad_adjoint(const Call *call)
@@ -30,14 +31,15 @@ static PyObject *lax_pad_adjoint(const Call *call)
 }
 
 const Function lax_pad_adjoint_function = {
-.name = "lax_pad_adjoint",
-.run = lax_pad_adjoint,
-.required = 2,
-.positional = 2,
-.parameters = {"grad", "padding_config"},
-.doc = "lax_pad_adjoint($module, /, grad, padding_config)\n"
-    "--\n\n"
-    "Carry a gradient back through `lax_pad`. Return (grad_operand, grad_padding_value).\n\n"
-    ">>> padext.lax_pad_adjoint(np.arange(5.0), [(0, 0, 1)])\n"
-    "(array([0., 2., 4.]), np.float64(4.0))\n",
+    .name = "lax_pad_adjoint",
+    .run = lax_pad_adjoint,
+    .required = 2,
+    .positional = 2,
+    .parameters = {"grad", "padding_config"},
+    .doc =
+        "lax_pad_adjoint($module, /, grad, padding_config)\n"
+        "--\n\n"
+        "Carry a gradient back through `lax_pad`. Return (grad_operand, grad_padding_value).\n\n"
+        ">>> padext.lax_pad_adjoint(np.arange(5.0), [(0, 0, 1)])\n"
+        "(array([0., 2., 4.]), np.float64(4.0))\n",
 };
