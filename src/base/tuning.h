@@ -94,8 +94,32 @@ enum {
     FEWEST_MEDIAN_LANES = 64,
     /* A ramp's shorter rows are computed apart and then scattered, to keep the vectors full. */
     SHORTEST_RAMP_ROW = 16,
+    /* So are groups of lanes with fewer elements than this, to save a call for each. */
+    FEWEST_RAMP_ITEMS = 128,
     /* A larger intermediate array is not built for the parts that can be read from the source. */
     SMALL_INTERMEDIATE_BYTES = 64 << 10,
+    /* A smaller result is done before any of what follows would be planned. */
+    FEWEST_PLANNED_BYTES = 1024,
+    /* An axis is padded sideways if its lanes span no more than this. The work for each lane then
+       outweighs two transpositions. */
+    SHORT_LANE_BYTES = 48,
+    /* Once those are paid for, the next axis joins it if its lanes lie side by side for less than
+       the first of these, and span no more than the second. */
+    SHORT_ROW_BYTES = 64,
+    LONGEST_ADDED_LANE_BYTES = 1024,
+    /* There must be enough cells in a row to fill a vector. */
+    SHORTEST_SIDEWAYS_ROW = 32,
+    /* A tile of cells stays in the first-level cache, unless they are so large that a vector of
+       them does not. */
+    SIDEWAYS_TILE_BYTES = 24 << 10,
+    MOST_CELL_ITEMS = 2048,
+    /* In, pad and out. */
+    SIDEWAYS_PASSES = 3,
+    /* Copying the repeats of a uniform border, in place of padding each, pays if at least one
+       position in so many is a repeat, and if they are this large in all and in each row. */
+    POSITIONS_FOR_EACH_REPEAT = 8,
+    FEWEST_REPEATED_BYTES = 4096,
+    SHORTEST_REPEATED_ROW = 512,
 };
 
 /* ---- Kernels that copy ---- */
@@ -133,8 +157,10 @@ enum {
     CONVERTED_AT_ONCE = 256,
     /* Shorter rows are gathered first, and converted together. */
     SHORTEST_CONVERTED_ROW = 16,
-    /* A reduction reads this many rows together: few enough streams to be prefetched. */
+    /* A reduction reads about this many rows together: few enough streams to be prefetched. */
     REDUCED_ROWS = 8,
+    /* Or this many, if they lie so close that they fit a stage. */
+    REDUCED_SHORT_ROWS = 32,
     /* Transposing lanes up to this long costs less than reducing each one's last vector, */
     LONGEST_SIDEWAYS_LANE = 48,
     /* once there are this many elements to repay the calls. */
@@ -152,11 +178,11 @@ enum {
     /* A lane beyond the first-level cache is compacted once one key in so many is still wanted. */
     BYTES_WORTH_DROPPING = 32 << 10,
     KEYS_FOR_EACH_KEPT = 8,
-    /* In a lane this long, sorting a sample costs less than the passes that it saves. Its middle
-       is within the margin of the lane's 19 times in 20. */
-    LENGTH_WORTH_SAMPLING = 1 << 17,
-    MEDIAN_SAMPLES = 512,
-    SAMPLE_MARGIN = 24,
+    /* In a lane this long, ranking a sample costs less than the passes that it saves. Its middle
+       is within the margin of the lane's 99 times in 100. */
+    LENGTH_WORTH_SAMPLING = 1 << 15,
+    MEDIAN_SAMPLES = 1024,
+    SAMPLE_MARGIN = 42,
     /* Fewer cells are reflected in less time than it takes to build the shuffles. */
     FEWEST_SHUFFLED_ODD_CELLS = 32,
     /* The registers hold this many weights of a filter, or else this many of its sums. */

@@ -1,7 +1,7 @@
 #include "core/pad.h"
 
 #include "core/copy/copy_modes.h"
-#include "core/values/bands.h"
+#include "core/values/values.h"
 
 Status run_pad(Pad *pad, Progress *progress)
 {

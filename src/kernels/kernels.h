@@ -5,6 +5,8 @@
 #include "base/sizes.h"
 #include "base/tuning.h"
 
+#include <stdalign.h>
+
 /* ---- Moving bytes ---- */
 
 typedef struct {
@@ -49,6 +51,18 @@ typedef struct {
 
 typedef void RunProgram(char *dst, const char *src, const Loop *planes, const Loop *rows,
                         const RowProgram *program);
+
+/* Groups of dense cells, each of `length` elements. Sideways, element i of every cell lies in row
+   number rows[i]. There each group fills entire vectors, if need be with some cells twice. */
+typedef struct {
+    Loop groups;
+    ptrdiff_t count, length;
+    ptrdiff_t itemsize; /* a power of two, up to 16 */
+    const uint16_t *rows;
+    ptrdiff_t row_stride;
+} Cells;
+
+typedef void TurnCells(char *dst, const char *src, const Cells *cells);
 
 /* ---- Arithmetic ---- */
 
@@ -118,7 +132,7 @@ typedef void Reduce(char *results, const char *src, Format format, const Reducti
 
 /* Three dense rows with an element for each lane. NaNs rank above all else. */
 typedef struct {
-    char lower[TILE_BYTES];
+    alignas(CACHE_LINE) char lower[TILE_BYTES];
     char upper[TILE_BYTES]; /* of the two middles; only for lanes of even length */
     char highest[TILE_BYTES];
 } Ranked;
@@ -207,6 +221,12 @@ static inline Number term_type(const Ramp *ramp)
     return is_complex(ramp->format.number) ? complex_of(real) : real;
 }
 
+/* Whether the outermost element, 0 * slope + end, is the same for any edge. */
+static inline bool is_uniform_outside(const Ramp *ramp)
+{
+    return ramp->format.number < NUMBER_FLOAT16 && ramp->precision >= PRECISION_DOUBLE;
+}
+
 /* The longest period that Products may have. One above 1 also needs FEWEST_PERIODIC_COLUMNS. */
 static inline ptrdiff_t longest_period(Number number, Precision precision)
 {
@@ -232,7 +252,8 @@ typedef struct {
     void (*factors)(void *factors, ptrdiff_t first, ptrdiff_t step, ptrdiff_t count,
                     const Ramp *ramp);
     void (*products)(char *dst, const Products *products, const Ramp *ramp);
-    /* The outermost element of each lane, from its edge. The width must divide the factors. */
+    /* The outermost element of each lane, from its edge. Unless that is uniform, the width must
+       divide the factors. */
     void (*outermost)(char *dst, const char *edges, const Nest *lanes, const Ramp *ramp);
 } RampKernels;
 
@@ -270,12 +291,14 @@ typedef struct {
 
 typedef struct {
     const char *tier;
+    ptrdiff_t vector_bytes;
     Copy *copy;
     Copy *copy_streaming; /* bypasses the cache; call finish_streaming afterwards */
     void (*finish_streaming)(void);
     ShuffleCells *shuffle_cells;
     RunProgram *run_program; /* NULL in a tier that cannot shuffle bytes */
     ConvertNumbers *convert;
+    TurnCells *to_rows, *to_cells;
     Reduce *maximum, *minimum, *mean, *median;
     Rank *middles;
     OddReflect *odd;

@@ -19,6 +19,7 @@ tiers = [
 
 kernel_sources = files(
   'adjoint/adjoint.c',
+  'convert/cells.c',
   'convert/convert.c',
   'copy/copy.c',
   'copy/program.c',

@@ -1,5 +1,6 @@
 /* The table of one tier. */
 #include "kernels/adjoint/adjoint.h"
+#include "kernels/convert/cells.h"
 #include "kernels/convert/convert.h"
 #include "kernels/copy/copy.h"
 #include "kernels/copy/program.h"
@@ -15,6 +16,7 @@
 
 const Kernels TIERED(kernels) = {
     .tier = QUOTE(TIER),
+    .vector_bytes = VECTOR_BYTES,
     .copy = copy_cells,
     .copy_streaming = stream_cells,
     .finish_streaming = finish_streams,
@@ -23,6 +25,8 @@ const Kernels TIERED(kernels) = {
     .run_program = HAS_SHUFFLE ? run_row_program : NULL,
     .adjoint = adjoint_by_precision,
     .stencil = stencil_by_precision,
+    .to_rows = cells_to_rows,
+    .to_cells = rows_to_cells,
     .maximum = reduce_to_maximum,
     .minimum = reduce_to_minimum,
     .mean = reduce_to_mean,

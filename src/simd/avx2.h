@@ -30,11 +30,16 @@ static inline Bytes16 shuffle16(Bytes16 bytes, Bytes16 pick)
     return (Bytes16)_mm_shuffle_epi8((__m128i)bytes, (__m128i)pick);
 }
 
+static inline Bytes shuffle_blocks(Bytes bytes, Bytes16 pick)
+{
+    return (Bytes)_mm256_shuffle_epi8((__m256i)bytes,
+                                      _mm256_set_m128i((__m128i)pick, (__m128i)pick));
+}
+
 static ALWAYS_INLINE Bytes swap_order(Bytes bytes, ptrdiff_t size)
 {
     const Bytes16 in_order = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    const __m128i pick = (__m128i)(in_order ^ (uint8_t)(size - 1));
-    return (Bytes)_mm256_shuffle_epi8((__m256i)bytes, _mm256_set_m128i(pick, pick));
+    return shuffle_blocks(bytes, in_order ^ (uint8_t)(size - 1));
 }
 
 static ALWAYS_INLINE Bytes interleave(Bytes a, Bytes b, ptrdiff_t size, bool second)
@@ -64,6 +69,16 @@ DEFINE_EXTREMES(min)
 #define stream_bytes(dst, bytes) _mm256_stream_si256((__m256i *)(dst), (__m256i)(bytes))
 #define stream_fence _mm_sfence
 #define floor_quad _mm256_floor_pd
+
+static ALWAYS_INLINE Quad load_integer_quad(const char *src, ptrdiff_t size, bool is_signed)
+{
+    const __m128i four =
+        size == 4 ? (__m128i)load16(src) : _mm_cvtsi64_si128((int64_t)load_unsigned(src, 4 * size));
+    return _mm256_cvtepi32_pd(
+        size == 4   ? four
+        : size == 2 ? (is_signed ? _mm_cvtepi16_epi32(four) : _mm_cvtepu16_epi32(four))
+                    : (is_signed ? _mm_cvtepi8_epi32(four) : _mm_cvtepu8_epi32(four)));
+}
 
 static ALWAYS_INLINE Bytes16 narrow(Bytes16 a, Bytes16 b, ptrdiff_t size)
 {

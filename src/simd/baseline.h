@@ -10,11 +10,13 @@
 #define load_blocks portable_load_blocks
 #define load_widened portable_load_widened
 #define shuffle16 portable_shuffle16
+#define shuffle_blocks portable_shuffle_blocks
 #define swap_order portable_swap_order
 #define max_integers portable_max_integers
 #define min_integers portable_min_integers
 #define max_reals portable_max_reals
 #define min_reals portable_min_reals
+#define load_integer_quad portable_load_integer_quad
 #define floor_quad portable_floor_quad
 #define narrow portable_narrow
 #define widen_halves portable_widen_halves

@@ -17,12 +17,15 @@
 #define min_reals portable_min_reals
 #define stream_bytes portable_stream_bytes
 #define stream_fence portable_stream_fence
+#define load_integer_quad portable_load_integer_quad
 #define floor_quad portable_floor_quad
 
 static inline Bytes16 shuffle16(Bytes16 bytes, Bytes16 pick)
 {
     return (Bytes16)vqtbl1q_u8((uint8x16_t)bytes, (uint8x16_t)pick);
 }
+
+#define shuffle_blocks shuffle16
 
 static ALWAYS_INLINE Bytes swap_order(Bytes bytes, ptrdiff_t size)
 {

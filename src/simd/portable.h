@@ -150,6 +150,15 @@ static inline Bytes16 portable_shuffle16(Bytes16 bytes, Bytes16 pick)
     return result;
 }
 
+/* The same for each block. */
+static inline Bytes portable_shuffle_blocks(Bytes bytes, Bytes16 pick)
+{
+    for (char *block = (char *)&bytes; block < (char *)(&bytes + 1); block += 16) {
+        store16(block, portable_shuffle16(load16(block), pick));
+    }
+    return bytes;
+}
+
 /* Reverses the bytes of each element. */
 static ALWAYS_INLINE Bytes portable_swap_order(Bytes bytes, ptrdiff_t size)
 {
@@ -179,6 +188,18 @@ static ALWAYS_INLINE Bytes portable_interleave(Bytes a, Bytes b, ptrdiff_t size,
 /* A store to an aligned address that bypasses the cache, and the fence that must follow them. */
 #define portable_stream_bytes store_bytes
 #define portable_stream_fence() ((void)0)
+
+/* Four integers, which an int32 can hold, as doubles. */
+static ALWAYS_INLINE Quad portable_load_integer_quad(const char *src, ptrdiff_t size,
+                                                     bool is_signed)
+{
+    const int64_t sign = is_signed ? INT64_C(1) << (8 * size - 1) : 0;
+    IntegerQuad integers = {0};
+    for (ptrdiff_t i = 0; i < 4; i++) {
+        integers[i] = (int32_t)(((int64_t)load_unsigned(src + i * size, size) ^ sign) - sign);
+    }
+    return __builtin_convertvector(integers, Quad);
+}
 
 static inline Quad portable_floor_quad(Quad quad)
 {

@@ -27,3 +27,27 @@ static ALWAYS_INLINE void store_part(char *dst, Bytes bytes, ptrdiff_t size)
         memcpy(dst, &bytes, (size_t)size);
     }
 }
+
+static ALWAYS_INLINE void store_block(char *dst, Bytes bytes, ptrdiff_t index)
+{
+    typedef Bytes16 Aliased __attribute__((may_alias));
+    store16(dst, ((const Aliased *)&bytes)[index]);
+}
+
+/* Transposes a square of 16 / size vectors, in each of their blocks. A round interleaves each row
+   of the top half with one of the bottom half, and log2(side) rounds do it. */
+static ALWAYS_INLINE void transpose_square(Bytes square[16], ptrdiff_t size)
+{
+    const ptrdiff_t side = 16 / size;
+    UNROLLED
+    for (ptrdiff_t round = 1; round < side; round *= 2) {
+        Bytes mixed[16];
+        UNROLLED
+        for (ptrdiff_t i = 0; i < side; i++) {
+            mixed[i] = interleave(square[i / 2], square[(i + side) / 2], size, i % 2);
+        }
+        for (ptrdiff_t i = 0; i < side; i++) {
+            square[i] = mixed[i];
+        }
+    }
+}

@@ -2,31 +2,11 @@
 
 #include "core/scheduler.h"
 #include "core/settings.h"
-#include "core/values/stages.h"
 
 /* Bands are the shares of threads too, so they are never larger than what repays one. */
 static ptrdiff_t band_bytes(void)
 {
     return smaller(BAND_BYTES, thread_threshold());
-}
-
-/* A band may run in a helper thread, which cannot allocate. A ramp would, to see its uncut face. */
-static bool needs_scratch(const Pad *pad)
-{
-    for (int i = 0; i < pad->ndim; i++) {
-        const Axis *axis = &pad->axes[i];
-        if (!shows_what_it_needs(axis)) {
-            return true;
-        }
-        for (int side = BEFORE; side <= AFTER; side++) {
-            const ModeInfo *mode = mode_of(axis, side);
-            if (shows_border(axis, side, BORDER_RAMP) ||
-                (mode->scratch_bytes && mode->scratch_bytes(axis, side, pad->itemsize) > 0)) {
-                return true;
-            }
-        }
-    }
-    return false;
 }
 
 static bool computes_beside(const Pad *pad, int index)
@@ -87,28 +67,15 @@ static void pad_band(const void *context, const Span *tile, Worker *worker)
     (void)(next < 0 ? pad_axes(&stages, &band, band.ndim) : pad_in_bands(&stages, &band, next));
 }
 
-/* Runs the stage of axis `index` within some positions of axis `outer`. */
-static NEVER_INLINE Status add_borders_within(Stages *stages, const Pad *pad, int index, int outer,
-                                              Span span)
-{
-    Pad part;
-    pad_assign(&part, pad);
-    narrow_window(&part, outer, span);
-    for (int later = index + 1; later < pad->ndim; later++) {
-        narrow_window(&part, later, kept_span(&pad->axes[later]));
-    }
-    return result_bytes(&part) > 0 ? add_borders(stages, &part, index) : STATUS_OK;
-}
-
 /* Writes the borders of axis `outer`, once all between them is written, and pads those in turn. */
-static Status finish_ends(Stages *stages, const Pad *pad, int outer)
+static NEVER_INLINE Status finish_ends(Stages *stages, const Pad *pad, int outer)
 {
-    const Axis *axis = &pad->axes[outer];
-    TRY(add_borders_within(stages, pad, outer, outer, window_of(axis)));
-    for (int index = outer + 1; index < pad->ndim; index++) {
-        for (int side = BEFORE; side <= AFTER && has_border(&pad->axes[index]); side++) {
-            TRY(add_borders_within(stages, pad, index, outer, border_span(axis, side)));
-        }
+    TRY(add_borders_within_data(stages, pad, outer));
+    for (int side = BEFORE; side <= AFTER; side++) {
+        Pad end;
+        pad_assign(&end, pad);
+        narrow_window(&end, outer, border_span(&pad->axes[outer], side));
+        TRY(add_borders_in_turn(stages, &end, outer + 1));
     }
     return STATUS_OK;
 }
@@ -124,13 +91,9 @@ static Status pad_in_bands(Stages *stages, const Pad *pad, int outer)
     return has_border(axis) ? finish_ends(stages, pad, outer) : STATUS_OK;
 }
 
-Status run_value_modes(Pad *pad, Progress *progress)
+Status pad_in_cache(Stages *stages, Pad *pad)
 {
-    Stages stages;
-    start_stages(&stages, pad, progress);
     const int outer = axis_to_band(pad);
-    if (outer < 0 || needs_scratch(pad)) {
-        return pad_axes(&stages, pad, pad->ndim);
-    }
-    return pad_in_bands(&stages, pad, outer);
+    return outer < 0 || may_allocate(pad) ? pad_axes(stages, pad, pad->ndim)
+                                          : pad_in_bands(stages, pad, outer);
 }

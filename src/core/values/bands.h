@@ -2,7 +2,7 @@
    the stages while they are in the cache. */
 #pragma once
 
-#include "core/plan.h"
+#include "core/values/stages.h"
 
-/* run_pad for a result that is not empty, and has a computed border. */
-Status run_value_modes(Pad *pad, Progress *progress);
+/* pad_axes for all the axes, in bands where that pays. */
+Status pad_in_cache(Stages *stages, Pad *pad);

@@ -92,12 +92,25 @@ Status for_each_face_tile(const Pad *pad, int axis, const FaceTask *task, Progre
     face.src = pad->src;
     list_loops(&face);
     const ptrdiff_t lanes = face.loops[0].count * face.loops[1].count;
+    const ptrdiff_t most = task->tile_lanes             ? task->tile_lanes
+                           : lanes <= FEWEST_LONG_LANES ? lanes
+                                                        : lanes_in_a_tile(&face);
+    if (lanes <= most && face.loop_count == 2 && task->scratch_bytes == 0) {
+        /* One tile is no work for the scheduler. */
+        task->run(task->context, &(FaceTile){pad, face.axis, pad->dst, face.src, face.loops[1],
+                                             face.loops[0], &(Worker){progress, NULL}});
+        return stop_after(progress, saturating_product(lanes, task->lane_work)) ? STATUS_STOPPED
+                                                                                : STATUS_OK;
+    }
     Grid grid;
-    start_grid(&grid, lanes <= FEWEST_LONG_LANES ? lanes : lanes_in_a_tile(&face));
+    start_grid(&grid, most);
+    /* A few such tiles are made equal, lest the last be too short for vectors. */
+    const ptrdiff_t multiple =
+        face.loops[0].count < task->tile_lanes * FEWEST_BANDS ? 1 : LANES_MULTIPLE;
     ptrdiff_t work = task->lane_work;
     for (int i = 0; i < face.loop_count; i++) {
         grid.room = i < 2 ? grid.room : 1; /* a tile has only two loops */
-        add_grid_axis(&grid, i, (Span){0, face.loops[i].count}, 1, i == 0 ? LANES_MULTIPLE : 1);
+        add_grid_axis(&grid, i, (Span){0, face.loops[i].count}, 1, i == 0 ? multiple : 1);
         work = saturating_product(work, face.loops[i].count);
     }
     return run_grid(&grid,

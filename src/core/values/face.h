@@ -30,6 +30,7 @@ typedef struct {
     ptrdiff_t fewest_lanes;  /* that a tile should have; 0 to let the layout decide */
     ptrdiff_t scratch_bytes; /* for each worker */
     bool keeps_order;
+    ptrdiff_t tile_lanes; /* the most that a tile may have, if the task decides that itself */
 } FaceTask;
 
 Status for_each_face_tile(const Pad *pad, int axis, const FaceTask *task, Progress *progress);

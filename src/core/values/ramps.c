@@ -95,7 +95,8 @@ static void write_products(const FaceTile *tile, const Ramp *ramp, const Terms *
         lie_in_rows(tile) || (lanes.dst_stride == itemsize && groups.count == 1);
     const bool runs_along =
         stride == itemsize && (count >= SHORTEST_RAMP_ROW / 2 || lane_count(tile) == 1);
-    if (runs_across || runs_along) {
+    const bool repays_calls = groups.count == 1 || lanes.count * count >= FEWEST_RAMP_ITEMS;
+    if ((runs_across || runs_along) && repays_calls) {
         for (ptrdiff_t group = 0; group < groups.count; group++) {
             char *dst = result_at(tile, position) + group * groups.dst_stride;
             const char *own = slopes->terms + group * lanes.count * term_size(ramp);
@@ -109,7 +110,7 @@ static void write_products(const FaceTile *tile, const Ramp *ramp, const Terms *
         }
         return;
     }
-    char staging[STAGING_BYTES];
+    alignas(CACHE_LINE) char staging[STAGING_BYTES];
     const ptrdiff_t row_bytes = lane_count(tile) * itemsize;
     for (ptrdiff_t done = 0; done < count;) {
         const ptrdiff_t rows = smaller(STAGING_BYTES / row_bytes, count - done);
@@ -128,16 +129,23 @@ static void write_side(const FaceTile *tile, int side_index, bool has_flat_lane)
     const RampKernels *kernels = active_kernels()->ramp;
     const Ramp ramp = ramp_of(tile->pad, side, has_flat_lane);
     const Nest lanes = {ONCE, tile->groups, tile->lanes};
-    if (side->width == 1 && has_flat_lane && !lie_in_rows(tile)) {
-        /* Gathering and scattering the lanes would cost more than vectors save. */
-        kernels->outermost(result_at(tile, border_span(axis, side_index).start),
-                           edges_of(tile, side_index), &lanes, &ramp);
+    Span left = border_span(axis, side_index);
+    const ptrdiff_t outermost =
+        side_index == BEFORE ? -side->width : axis->length + side->width - 1;
+    /* That of an integer ramp is the same in every lane. Any other needs no slopes if it is all. */
+    if (((is_uniform_outside(&ramp) && lie_in_rows(tile)) || (side->width == 1 && has_flat_lane)) &&
+        left.start <= outermost && outermost < left.stop) {
+        kernels->outermost(result_at(tile, outermost), edges_of(tile, side_index), &lanes, &ramp);
+        left = side_index == BEFORE ? (Span){left.start + 1, left.stop}
+                                    : (Span){left.start, left.stop - 1};
+    }
+    if (span_length(left) == 0) {
         return;
     }
     Terms slopes;
     Terms factors;
     kernels->slopes(&slopes, edges_of(tile, side_index), &lanes, &ramp);
-    for (Span left = border_span(axis, side_index); left.start < left.stop;) {
+    while (left.start < left.stop) {
         const ptrdiff_t count = smaller(MOST_FACTORS, span_length(left));
         if (side_index == BEFORE) {
             kernels->factors(&factors, side->width + left.start, +1, count, &ramp);

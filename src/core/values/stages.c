@@ -31,6 +31,8 @@ static uint64_t find_pairwise_axes(const Pad *pad)
 void start_stages(Stages *stages, const Pad *pad, Progress *progress)
 {
     stages->progress = progress;
+    stages->entire = pad;
+    stages->so_far = NULL;
     stages->pairwise_axes = find_pairwise_axes(pad);
     memset(stages->slopes, SLOPES_UNKNOWN, sizeof stages->slopes);
 }
@@ -68,6 +70,25 @@ static Span needed_span(const Axis *axis)
 bool shows_what_it_needs(const Axis *axis)
 {
     return span_length(needed_span(axis)) <= span_length(kept_span(axis));
+}
+
+/* A ramp may, to see its uncut face. */
+bool may_allocate(const Pad *pad)
+{
+    for (int i = 0; i < pad->ndim; i++) {
+        const Axis *axis = &pad->axes[i];
+        if (!shows_what_it_needs(axis)) {
+            return true;
+        }
+        for (int side = BEFORE; side <= AFTER; side++) {
+            const ModeInfo *mode = mode_of(axis, side);
+            if (shows_border(axis, side, BORDER_RAMP) ||
+                (mode->scratch_bytes && mode->scratch_bytes(axis, side, pad->itemsize) > 0)) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 /* ---- Intermediate arrays ---- */
@@ -116,14 +137,18 @@ static Span uncut_face_span(const Pad *pad, int other, int index)
     return other < index ? padded_span(&pad->axes[other]) : (Span){0, pad->axes[other].length};
 }
 
-static bool shows_uncut_face(const Pad *pad, int index)
+static bool has_uncut_face(const Pad *part, const Pad *entire, int index)
 {
-    for (int i = 0; i < pad->ndim; i++) {
-        if (i != index && pad->axes[i].extent != span_length(uncut_face_span(pad, i, index))) {
-            return false;
+    ptrdiff_t lanes = 1;
+    ptrdiff_t all_lanes = 1;
+    for (int i = 0; i < entire->ndim; i++) {
+        if (i != index) {
+            lanes *= part->axes[i].extent;
+            all_lanes =
+                saturating_product(all_lanes, span_length(uncut_face_span(entire, i, index)));
         }
     }
-    return true;
+    return lanes == all_lanes;
 }
 
 static NEVER_INLINE Status search_uncut_face(Stages *stages, const Pad *pad, int index, int side,
@@ -138,7 +163,10 @@ static NEVER_INLINE Status search_uncut_face(Stages *stages, const Pad *pad, int
     }
     const ptrdiff_t edge = side == BEFORE ? 0 : pad->axes[index].length - 1;
     set_window(&face->axes[index], (Span){edge, edge + 1});
+    const Pad *so_far = stages->so_far; /* it may be further on than the face's stages */
+    stages->so_far = NULL;
     Status status = materialise(stages, face, index);
+    stages->so_far = so_far;
     read_result_of(face, face);
     if (status == STATUS_OK) {
         status = find_flat_lane(face, index, side, is_found, stages->progress);
@@ -148,8 +176,9 @@ static NEVER_INLINE Status search_uncut_face(Stages *stages, const Pad *pad, int
 }
 
 /* A cut hides a part of the face from the stage, but not from NumPy. */
-static Status classify_slopes(Stages *stages, const Pad *pad, const Pad *stage, int index, int side)
+static Status classify_slopes(Stages *stages, const Pad *stage, int index, int side)
 {
+    const Pad *pad = stages->entire;
     const Side *ramp = &pad->axes[index].sides[side];
     /* At width 1 both of NumPy's formulas are the same in real numbers. */
     if (stages->slopes[index][side] != SLOPES_UNKNOWN ||
@@ -157,22 +186,28 @@ static Status classify_slopes(Stages *stages, const Pad *pad, const Pad *stage, 
         return STATUS_OK;
     }
     bool is_found = false;
-    TRY(find_flat_lane(stage, index, side, &is_found, stages->progress));
-    if (!is_found && !shows_uncut_face(pad, index)) {
+    const Pad *known = stages->so_far ? stages->so_far : stage;
+    const bool is_uncut = has_uncut_face(known, pad, index);
+    if (!is_uncut && known != stage) {
+        /* It has more axes padded, and the outermost element of an earlier ramp is often flat. */
+        TRY(find_flat_lane(stage, index, side, &is_found, stages->progress));
+    }
+    TRY(is_found ? STATUS_OK : find_flat_lane(known, index, side, &is_found, stages->progress));
+    if (!is_found && !is_uncut) {
         TRY(search_uncut_face(stages, pad, index, side, &is_found));
     }
     stages->slopes[index][side] = is_found ? SLOPES_HAVE_ZERO : SLOPES_NONZERO;
     return STATUS_OK;
 }
 
-static Status compute_borders(Stages *stages, const Pad *pad, const Pad *own, int index)
+static Status compute_borders(Stages *stages, const Pad *own, int index)
 {
     const Axis *axis = &own->axes[index];
     Stage stage = {own, index, stages->pairwise_axes >> index & 1 ? SUM_PAIRWISE : SUM_SEQUENTIAL,
                    .progress = stages->progress};
     for (int side = BEFORE; side <= AFTER; side++) {
         if (shows_border(axis, side, BORDER_RAMP)) {
-            TRY(classify_slopes(stages, pad, own, index, side));
+            TRY(classify_slopes(stages, own, index, side));
             stage.has_flat_lane[side] = stages->slopes[index][side] != SLOPES_NONZERO;
         }
     }
@@ -196,7 +231,7 @@ static NEVER_INLINE Status run_stage(Stages *stages, const Pad *pad, int index, 
     if (!has_data || shows_either_border(axis, ~(unsigned)BORDER_COMPUTED)) {
         TRY(run_copy_modes(&stage, stages->progress));
     }
-    return compute_borders(stages, pad, &stage, index);
+    return compute_borders(stages, &stage, index);
 }
 
 /* ---- The axes in order ---- */
@@ -269,6 +304,25 @@ static Status pad_from_elsewhere(Stages *stages, Pad *pad, int count, Span neede
 Status add_borders(Stages *stages, const Pad *pad, int index)
 {
     return run_stage(stages, pad, index, kept_span(&pad->axes[index]), pad, true);
+}
+
+Status add_borders_within_data(Stages *stages, const Pad *pad, int index)
+{
+    Pad part;
+    pad_assign(&part, pad);
+    for (int later = index + 1; later < pad->ndim; later++) {
+        narrow_window(&part, later, kept_span(&pad->axes[later]));
+    }
+    return result_bytes(&part) > 0 ? add_borders(stages, &part, index) : STATUS_OK;
+}
+
+Status add_borders_in_turn(Stages *stages, const Pad *pad, int first)
+{
+    for (int index = first; index < pad->ndim; index++) {
+        TRY(has_border(&pad->axes[index]) ? add_borders_within_data(stages, pad, index)
+                                          : STATUS_OK);
+    }
+    return STATUS_OK;
 }
 
 Status pad_axes(Stages *stages, Pad *pad, int count)

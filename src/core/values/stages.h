@@ -7,6 +7,8 @@
 /* What is true of the entire padded array, whichever window of it is being written. */
 typedef struct {
     Progress *progress;
+    const Pad *entire; /* only its window may change */
+    const Pad *so_far; /* NULL, or one whose source is the array with some earlier axes padded */
     uint64_t pairwise_axes;
     uint8_t slopes[MAX_AXES][2];
 } Stages;
@@ -19,5 +21,15 @@ Status pad_axes(Stages *stages, Pad *pad, int count);
 /* Whether the window shows all the data that its borders on this axis depend on. */
 bool shows_what_it_needs(const Axis *axis);
 
-/* The last stage of pad_axes for such an axis: writes its borders from the rest of the result. */
+/* Whether padding may allocate, which a helper thread must not. */
+bool may_allocate(const Pad *pad);
+
+/* The last stage of pad_axes, for an axis whose window shows what it needs: writes its borders from
+   the rest of the result. */
 Status add_borders(Stages *stages, const Pad *pad, int index);
+
+/* The same for an earlier axis, so within the data of the later ones. */
+Status add_borders_within_data(Stages *stages, const Pad *pad, int index);
+
+/* The same for each axis from `first` on. */
+Status add_borders_in_turn(Stages *stages, const Pad *pad, int first);

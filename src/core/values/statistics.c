@@ -35,6 +35,17 @@ static bool sides_agree(const Axis *axis)
            smaller(sides[BEFORE].stat_length, sides[AFTER].stat_length) >= axis->length;
 }
 
+Span distinct_span(const Axis *axis)
+{
+    const Span window = window_of(axis);
+    if (!mode_of(axis, BEFORE)->is_uniform || !mode_of(axis, AFTER)->is_uniform ||
+        span_length(kept_span(axis)) == 0) {
+        return window;
+    }
+    return (Span){larger(window.start, -1),
+                  smaller(window.stop, axis->length + !sides_agree(axis))};
+}
+
 static void reduce(char *results, const FaceTile *tile, int side, SumOrder order)
 {
     const Span span = statistic_span(tile->axis, side);
@@ -52,7 +63,7 @@ static void write_tile(const void *context, const FaceTile *tile)
 {
     const SumOrder *order = context;
     Progress *progress = tile->worker->progress;
-    char results[TILE_BYTES];
+    alignas(CACHE_LINE) char results[TILE_BYTES];
     for (int side = BEFORE; side <= AFTER; side++) {
         if (!shows_border(tile->axis, side, BORDER_STATISTIC)) {
             continue;

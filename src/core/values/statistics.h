@@ -5,6 +5,10 @@
 
 Status write_statistics(const Stage *stage);
 
+/* The part of the window that the rest only repeats: one position of each uniform border, or of the
+   one before the data if the other has the same statistic. */
+Span distinct_span(const Axis *axis);
+
 Reduce *maximum_kernel(void);
 Reduce *minimum_kernel(void);
 Reduce *mean_kernel(void);

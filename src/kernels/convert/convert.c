@@ -28,11 +28,6 @@ typedef void Step(char *dst, const char *src, ptrdiff_t count);
     ((uint64_t)(int64_t)((x) - ((x) >= 0x1p63 ? 0x1p63 : 0)) ^ (uint64_t)((x) >= 0x1p63) << 63)
 
 DEFINE_CAST(bool_to_double, uint8_t, double, x != 0)
-DEFINE_CAST(int8_to_double, int8_t, double, x)
-DEFINE_CAST(uint8_to_double, uint8_t, double, x)
-DEFINE_CAST(int16_to_double, int16_t, double, x)
-DEFINE_CAST(uint16_to_double, uint16_t, double, x)
-DEFINE_CAST(int32_to_double, int32_t, double, x)
 DEFINE_CAST(uint32_to_double, uint32_t, double, x)
 DEFINE_CAST(int64_to_double, int64_t, double, (double)x)
 DEFINE_CAST(uint64_to_double, uint64_t, double, (double)x)
@@ -87,11 +82,24 @@ static ALWAYS_INLINE void narrow_batch(char *dst, const char *src, Number number
     store_batch(dst, quads, native(number), false);
 }
 
+static ALWAYS_INLINE void widen_batch(char *dst, const char *src, ptrdiff_t size, bool is_signed)
+{
+    for (ptrdiff_t i = 0; i < BATCH_QUADS; i++) {
+        store_quad(dst + 32 * i, load_integer_quad(src + 4 * size * i, size, is_signed));
+    }
+}
+
+DEFINE_BATCHES(int8_to_double, BATCH_ITEMS, 1, 8, widen_batch(to, from, 1, true))
+DEFINE_BATCHES(uint8_to_double, BATCH_ITEMS, 1, 8, widen_batch(to, from, 1, false))
+DEFINE_BATCHES(int16_to_double, BATCH_ITEMS, 2, 8, widen_batch(to, from, 2, true))
+DEFINE_BATCHES(uint16_to_double, BATCH_ITEMS, 2, 8, widen_batch(to, from, 2, false))
+DEFINE_BATCHES(int32_to_double, BATCH_ITEMS, 4, 8, widen_batch(to, from, 4, true))
 DEFINE_BATCHES(double_to_int8, BATCH_ITEMS, 8, 1, narrow_batch(to, from, NUMBER_INT8))
 DEFINE_BATCHES(double_to_int16, BATCH_ITEMS, 8, 2, narrow_batch(to, from, NUMBER_INT16))
 DEFINE_BATCHES(double_to_int32, BATCH_ITEMS, 8, 4, narrow_batch(to, from, NUMBER_INT32))
 DEFINE_BATCHES(double_to_half, BATCH_ITEMS, 8, 2, narrow_batch(to, from, NUMBER_FLOAT16))
-DEFINE_BATCHES(half_to_single, 8, 2, 4, store_octet(to, widen_halves(load16(from))))
+DEFINE_BATCHES(half_to_single, BATCH_ITEMS, 2, 4, store_octet(to, widen_halves(load16(from))),
+               store_octet(to + 32, widen_halves(load16(from + 16))))
 DEFINE_BATCHES(single_to_half, 8, 4, 2, store16(to, round_to_halves(load_octet(from))))
 
 /* Other pairs go by way of a third type. */

@@ -4,12 +4,32 @@
 #include "kernels/kernels.h"
 #include "simd/simd.h"
 
+#define gather_stretch TIERED(gather_stretch)
 #define gather_lane TIERED(gather_lane)
 #define gather_side_by_side TIERED(gather_side_by_side)
 
+/* A place among the lanes of a tile. */
+typedef struct {
+    ptrdiff_t group, lane;
+} Place;
+
+static inline const char *lane_at(const char *src, const Tile *tile, Place place)
+{
+    return src + place.group * tile->groups.src_stride + place.lane * tile->lanes.src_stride;
+}
+
+static inline void advance(Place *place, const Tile *tile, ptrdiff_t lanes)
+{
+    for (place->lane += lanes; place->lane >= tile->lanes.count; place->lane -= tile->lanes.count) {
+        place->group++;
+    }
+}
+
+void gather_stretch(void *dst, const char *src, Format format, ptrdiff_t count, ptrdiff_t stride);
+
 /* One lane, densely. Returns false if the call is to stop. */
-bool gather_lane(const char *src, Format format, const Reduction *reduction, ptrdiff_t index);
+bool gather_lane(const char *lane, Format format, const Reduction *reduction);
 
 /* `count` lanes side by side, in rows of one vector each. */
-void gather_side_by_side(const char *src, Format format, const Reduction *reduction,
-                         ptrdiff_t first, ptrdiff_t count);
+void gather_side_by_side(const char *src, Format format, const Reduction *reduction, Place first,
+                         ptrdiff_t count);

@@ -2,8 +2,6 @@
 
 #include "kernels/median/gather.h"
 
-#include <stdlib.h>
-
 /* How an element's bits map to its key. */
 typedef struct {
     bool is_unsigned;

@@ -50,12 +50,14 @@ static ALWAYS_INLINE KEYS KEYED(recode)(KEYS bits, Encoding encoding)
     return encoding.is_unsigned ? bits ^ KEY_MIN : bits;
 }
 
-/* Turns the elements into keys, and returns their span. Every NaN becomes the greatest key. */
-static KEYED(Span) KEYED(encode)(char *rows, ptrdiff_t count, Encoding encoding)
+/* Turns rows of elements into rows of keys, and returns their span. Every NaN becomes the greatest
+   key. It may work in place. */
+static ALWAYS_INLINE KEYED(Span)
+    KEYED(encode)(char *rows, const char *src, ptrdiff_t stride, ptrdiff_t count, Encoding encoding)
 {
     KEYED(Span) span = {KEYED(all)(KEY_MAX), KEYED(all)(KEY_MIN)};
     for (ptrdiff_t i = 0; i < count; i++) {
-        const KEYS bits = KEYED(row)(rows, i);
+        const KEYS bits = (KEYS)load_bytes(src + i * stride);
         KEYS keys = KEYED(recode)(bits, encoding);
         if (encoding.infinity) {
             const KEYS is_nan = (KEYS)((bits & KEY_MAX) > (KEY)encoding.infinity);
@@ -159,8 +161,8 @@ static NEVER_INLINE KEYED(Span)
     return middles;
 }
 
-static void KEYED(store_ranked)(Ranked *ranked, ptrdiff_t first, ptrdiff_t count,
-                                KEYED(Span) middles, KEYS highest, Encoding encoding)
+static ALWAYS_INLINE void KEYED(store_ranked)(Ranked *ranked, ptrdiff_t first, ptrdiff_t count,
+                                              KEYED(Span) middles, KEYS highest, Encoding encoding)
 {
     char *const rows[] = {ranked->lower, ranked->upper, ranked->highest};
     const KEYS elements[] = {KEYED(recode)(middles.low, encoding),
@@ -176,12 +178,13 @@ static void KEYED(store_ranked)(Ranked *ranked, ptrdiff_t first, ptrdiff_t count
 }
 
 /* Returns the highest keys. */
-static KEYS KEYED(rank_side_by_side)(Ranked *ranked, const Reduction *reduction, Encoding encoding,
-                                     ptrdiff_t first, ptrdiff_t count)
+static KEYS KEYED(rank_side_by_side)(Ranked *ranked, const char *src, ptrdiff_t stride,
+                                     const Reduction *reduction, Encoding encoding, ptrdiff_t first,
+                                     ptrdiff_t count)
 {
     const ptrdiff_t length = reduction->tile.along.count;
     char *rows = reduction->scratch;
-    const KEYED(Span) span = KEYED(encode)(rows, length, encoding);
+    const KEYED(Span) span = KEYED(encode)(rows, src, stride, length, encoding);
     const KEYED(Span) middles = length <= LONGEST_COUNTED_LANE / (KEY_BITS == 8 ? 2 : 1)
                                     ? KEYED(middles_by_count)(rows, length)
                                     : KEYED(middles_by_bisection)(rows, length, span);
@@ -235,100 +238,131 @@ static ptrdiff_t KEYED(total_above)(const char *rows, ptrdiff_t count, KEY cut, 
     return total;
 }
 
-/* Drops the keys outside [low, high]. */
-static void KEYED(keep_between)(KEY *keys, ptrdiff_t length, KEY low, KEY high, Progress *progress)
+/* Drops the keys outside [low, high], and returns how many are left. */
+static ptrdiff_t KEYED(keep_between)(KEY *keys, ptrdiff_t length, KEY low, KEY high,
+                                     Progress *progress)
 {
+    const uint64_t range = (uint64_t)high - (uint64_t)low;
     ptrdiff_t kept = 0;
-    for (ptrdiff_t i = 0; i < length && !stop_after(progress, WORK_BETWEEN_POLLS);) {
-        for (const ptrdiff_t end = smaller(i + ITEMS_BETWEEN_POLLS, length); i < end; i++) {
+    for (ptrdiff_t i = 0; i < length && !progress->stopped;) {
+        const ptrdiff_t end = smaller(i + ITEMS_BETWEEN_POLLS, length);
+        stop_after(progress, (end - i) * KEY_BYTES);
+        UNROLLED_TWICE
+        for (; i < end; i++) {
             const KEY key = keys[i];
             keys[kept] = key;
-            kept += (uint64_t)key - (uint64_t)low <= (uint64_t)high - (uint64_t)low;
+            kept += (uint64_t)key - (uint64_t)low <= range;
         }
     }
+    return kept;
 }
 
-static int KEYED(compare)(const void *a, const void *b)
-{
-    return (*(const KEY *)a > *(const KEY *)b) - (*(const KEY *)a < *(const KEY *)b);
-}
+/* Some keys of a lane, densely, all within [low, high]. The lower middle has `target` above it. */
+typedef struct {
+    KEY *keys;
+    ptrdiff_t length, target;
+    KEY low, high;
+} KEYED(Search);
 
-/* Two cuts that a sample expects on either side of the middle. They are only hints. */
-static void KEYED(guess_cuts)(KEY cuts[2], const KEY *keys, ptrdiff_t length)
+/* Returns the lower and the upper middle. It may drop keys, unless they are few. */
+static KEYED(Span) KEYED(bisect)(KEYED(Search) search, Progress *progress)
 {
-    KEY sample[MEDIAN_SAMPLES];
-    const ptrdiff_t step = length / MEDIAN_SAMPLES;
-    for (ptrdiff_t i = 0; i < MEDIAN_SAMPLES; i++) {
-        sample[i] = keys[i * step + i * i % step]; /* uneven, lest it fall in with a period */
-    }
-    qsort(sample, MEDIAN_SAMPLES, sizeof *sample, KEYED(compare));
-    cuts[0] = sample[MEDIAN_SAMPLES / 2 - SAMPLE_MARGIN];
-    cuts[1] = sample[MEDIAN_SAMPLES / 2 + SAMPLE_MARGIN];
-}
-
-/* `keys` has `length` of them, all within [low, high]. Returns the lower and the upper middle. */
-static KEYED(Span)
-    KEYED(middles_of_lane)(KEY *keys, ptrdiff_t length, KEY low, KEY high, Progress *progress)
-{
-    KEY guesses[2];
-    int unused_guesses = KEY_BITS > 16 && length >= LENGTH_WORTH_SAMPLING ? 2 : 0;
-    if (unused_guesses > 0) {
-        KEYED(guess_cuts)(guesses, keys, length);
-    }
-    const char *rows = (const char *)keys;
-    ptrdiff_t row_count = KEYED(complete_rows)(keys, length, KEY_MIN);
-    ptrdiff_t target = length / 2;
-    ptrdiff_t from_low = length; /* the number of keys from `low` up */
+    KEY low = search.low;
+    KEY high = search.high;
+    const char *rows = (const char *)search.keys;
+    const ptrdiff_t row_count = KEYED(complete_rows)(search.keys, search.length, KEY_MIN);
+    ptrdiff_t from_low = search.length; /* the number of keys from `low` up */
     ptrdiff_t above_high = 0;
-    bool is_exact = false;
     while (low < high && !progress->stopped) {
-        KEY cut = (KEY)((low & high) + ((low ^ high) >> 1));
-        if (unused_guesses > 0) {
-            const KEY guess = guesses[--unused_guesses];
-            cut = guess >= low && guess < high ? guess : cut;
+        /* Both middles are within [low, high], so the other keys need not be read again. */
+        if (KEY_BITS > 16 && search.length * KEY_BYTES > BYTES_WORTH_DROPPING &&
+            from_low - above_high < search.length / KEYS_FOR_EACH_KEPT) {
+            const ptrdiff_t kept =
+                KEYED(keep_between)(search.keys, search.length, low, high, progress);
+            return KEYED(bisect)(
+                (KEYED(Search)){search.keys, kept, search.target - above_high, low, high},
+                progress);
         }
+        const KEY cut = (KEY)((low & high) + ((low ^ high) >> 1));
         const ptrdiff_t above = KEYED(total_above)(rows, row_count, cut, progress);
-        if (above == target) {
-            is_exact = true;
-            low = high = cut;
-        } else if (above > target) {
+        if (above == search.target) {
+            const KEYED(Span) nearest = KEYED(neighbours)(rows, row_count, KEYED(all)(cut));
+            return (KEYED(Span)){KEYED(all)(KEYED(greatest)(nearest.low)),
+                                 KEYED(all)(KEYED(least)(nearest.high))};
+        }
+        if (above > search.target) {
             low = (KEY)(cut + 1);
             from_low = above;
         } else {
             high = cut;
             above_high = above;
         }
-        /* Both middles are still within [low, high], so the other keys need not be read again. */
-        const ptrdiff_t left = from_low - above_high;
-        if (KEY_BITS > 16 && low < high && length * KEY_BYTES > BYTES_WORTH_DROPPING &&
-            left < length / KEYS_FOR_EACH_KEPT && !progress->stopped) {
-            KEYED(keep_between)(keys, length, low, high, progress);
-            target -= above_high;
-            above_high = 0;
-            from_low = length = left;
-            row_count = KEYED(complete_rows)(keys, length, KEY_MIN);
-        }
     }
-    if (!is_exact) {
-        return (KEYED(Span)){KEYED(all)(low), KEYED(all)(low)};
-    }
-    const KEYED(Span) nearest = KEYED(neighbours)(rows, row_count, KEYED(all)(low));
-    return (KEYED(Span)){KEYED(all)(KEYED(greatest)(nearest.low)),
-                         KEYED(all)(KEYED(least)(nearest.high))};
+    return (KEYED(Span)){KEYED(all)(low), KEYED(all)(low)};
 }
 
-static KEYS KEYED(rank_lane)(Ranked *ranked, const Reduction *reduction, Encoding encoding,
-                             ptrdiff_t index)
+/* Encodes dense elements in place, for a search among them all. */
+static KEYED(Search) KEYED(start_search)(KEY *keys, ptrdiff_t length, Encoding encoding)
+{
+    const ptrdiff_t rows = KEYED(complete_rows)(keys, length, keys[0]);
+    const KEYED(Span) span =
+        KEYED(encode)((char *)keys, (char *)keys, VECTOR_BYTES, rows, encoding);
+    return (KEYED(Search)){keys, length, length / 2, KEYED(least)(span.low),
+                           KEYED(greatest)(span.high)};
+}
+
+/* Reads a long lane once, and keeps only the keys between two cuts that a sample expects on either
+   side of the middle. Returns false if they have missed it. */
+static bool KEYED(sift)(KEYED(Search) * search, KEY *highest, const char *lane, Format format,
+                        const Reduction *reduction, Encoding encoding)
+{
+    const Loop along = reduction->tile.along;
+    Progress *progress = reduction->progress;
+    KEY *keys = (KEY *)reduction->scratch;
+    /* An odd step is less likely to fall in with a period of the data. */
+    const ptrdiff_t step = (along.count / MEDIAN_SAMPLES - 1) | 1;
+    gather_stretch(keys, lane, format, MEDIAN_SAMPLES, step * along.src_stride);
+    KEYED(Search) sample = KEYED(start_search)(keys, MEDIAN_SAMPLES, encoding);
+    _Static_assert(MEDIAN_SAMPLES * KEY_BYTES <= BYTES_WORTH_DROPPING, "it is searched twice");
+    sample.target += SAMPLE_MARGIN;
+    const KEY low = KEYED(bisect)(sample, progress).low[0];
+    sample.target -= 2 * (ptrdiff_t)SAMPLE_MARGIN;
+    const KEY high = KEYED(bisect)(sample, progress).low[0];
+
+    *search = (KEYED(Search)){keys, 0, along.count / 2, low, high};
+    *highest = KEY_MIN;
+    for (ptrdiff_t done = 0; done < along.count && !progress->stopped;
+         done += STAGE_BYTES / KEY_BYTES) {
+        const ptrdiff_t count = smaller(STAGE_BYTES / KEY_BYTES, along.count - done);
+        KEY *more = keys + search->length;
+        gather_stretch(more, lane + done * along.src_stride, format, count, along.src_stride);
+        const KEY greatest = KEYED(start_search)(more, count, encoding).high;
+        *highest = greatest > *highest ? greatest : *highest;
+        search->target -= KEYED(total_above)(
+            (char *)more, KEYED(complete_rows)(more, count, KEY_MIN), high, progress);
+        search->length += KEYED(keep_between)(more, count, low, high, progress);
+    }
+    return search->target > 0 && search->target < search->length;
+}
+
+/* Returns the highest key. */
+static KEY KEYED(rank_lane)(Ranked *ranked, const char *lane, Format format,
+                            const Reduction *reduction, Encoding encoding, ptrdiff_t index)
 {
     const ptrdiff_t length = reduction->tile.along.count;
-    KEY *keys = (KEY *)reduction->scratch;
-    const KEYED(Span) span =
-        KEYED(encode)(reduction->scratch, KEYED(complete_rows)(keys, length, keys[0]), encoding);
-    const KEY highest = KEYED(greatest)(span.high);
-    const KEYED(Span) middles =
-        KEYED(middles_of_lane)(keys, length, KEYED(least)(span.low), highest, reduction->progress);
-    KEYED(store_ranked)(ranked, index, 1, middles, KEYED(all)(highest), encoding);
-    return span.high;
+    KEYED(Search) search;
+    KEY highest;
+    if (KEY_BITS <= 16 || length < LENGTH_WORTH_SAMPLING ||
+        !KEYED(sift)(&search, &highest, lane, format, reduction, encoding)) {
+        if (!gather_lane(lane, format, reduction)) {
+            return 0;
+        }
+        search = KEYED(start_search)((KEY *)reduction->scratch, length, encoding);
+        highest = search.high;
+    }
+    KEYED(store_ranked)(ranked, index, 1, KEYED(bisect)(search, reduction->progress),
+                        KEYED(all)(highest), encoding);
+    return highest;
 }
 
 /* Returns whether any key was the greatest possible, as a NaN's is. */
@@ -344,16 +378,26 @@ static bool KEYED(rank)(Ranked *ranked, const char *src, Format format, const Re
          (tile->along.src_stride != KEY_BYTES || length / WIDTH < MOST_TRANSPOSED_MEDIAN_VECTORS));
     const ptrdiff_t step = is_side_by_side ? WIDTH : 1;
     KEYS highest = {0};
+    Place place = {0, 0};
     for (ptrdiff_t i = 0; i < count && !stop_after(reduction->progress, length * step * 8);
          i += step) {
+        const char *first = lane_at(src, tile, place);
         if (is_side_by_side) {
             const ptrdiff_t lanes = smaller(WIDTH, count - i);
-            gather_side_by_side(src, format, reduction, i, lanes);
-            highest = KEYED(max)(highest,
-                                 KEYED(rank_side_by_side)(ranked, reduction, encoding, i, lanes));
-        } else if (gather_lane(src, format, reduction, i)) {
-            highest = KEYED(max)(highest, KEYED(rank_lane)(ranked, reduction, encoding, i));
+            ptrdiff_t stride = tile->along.src_stride;
+            if (tile->lanes.src_stride != KEY_BYTES || place.lane + WIDTH > tile->lanes.count ||
+                format.is_swapped) {
+                gather_side_by_side(src, format, reduction, place, lanes);
+                first = reduction->scratch;
+                stride = VECTOR_BYTES;
+            }
+            highest = KEYED(max)(highest, KEYED(rank_side_by_side)(ranked, first, stride, reduction,
+                                                                   encoding, i, lanes));
+        } else {
+            highest = KEYED(max)(highest, KEYED(all)(KEYED(rank_lane)(ranked, first, format,
+                                                                      reduction, encoding, i)));
         }
+        advance(&place, tile, step);
     }
     return any_bit_set((Bytes)(highest == KEY_MAX));
 }

@@ -18,9 +18,7 @@ static bool rank(Ranked *ranked, const char *src, Format format, const Reduction
         return rank_by_keys(ranked, src, format, reduction);
     }
     const bool was_valid = begin_comparing();
-    for (ptrdiff_t i = 0; i < lanes_of(reduction) && !reduction->progress->stopped; i++) {
-        rank_by_quickselect(ranked, src, format, reduction, i);
-    }
+    rank_by_quickselect(ranked, src, format, reduction);
     end_comparing(was_valid);
     return true;
 }
@@ -49,7 +47,8 @@ void reduce_to_median(char *results, const char *src, Format format, const Reduc
 {
     const Number number = format.number;
     const ptrdiff_t length = reduction->tile.along.count;
-    if (length == 0) {
+    /* One or two elements are their own middles. A complex NaN needs the full rule. */
+    if (length == 0 || (length <= 2 && !is_complex(number))) {
         reduce_to_mean(results, src, format, reduction);
         return;
     }

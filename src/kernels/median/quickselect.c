@@ -1,6 +1,7 @@
 #include "kernels/median/quickselect.h"
 
 #include "kernels/median/gather.h"
+#include "kernels/median/keys.h"
 #include "kernels/reduce/comparing.h"
 
 #include <stdlib.h>
@@ -71,19 +72,82 @@ static ALWAYS_INLINE const char *greatest(const char *lane, ptrdiff_t length, Nu
     return best;
 }
 
-static ALWAYS_INLINE void rank_lane(Ranked *ranked, const Reduction *reduction, ptrdiff_t index,
-                                    Number number, Compare *compare)
+/* Which of the numbers in scratch is the upper middle. */
+typedef struct {
+    ptrdiff_t length, rank;
+} Candidates;
+
+/* Keeps in scratch the numbers of a lane whose real parts are from `low` to `high`, the middles of
+   the real parts. Those are one or two, unless they tie. With a NaN, it returns none. */
+static ALWAYS_INLINE Candidates sift(const char *lane, ptrdiff_t stride, const Reduction *reduction,
+                                     const char *low, const char *high, Number number)
 {
     const ptrdiff_t size = number_size(number);
     const ptrdiff_t length = reduction->tile.along.count;
-    const ptrdiff_t half = length / 2;
-    const char *lane = reduction->scratch;
-    const char *middle = lane + half * size;
-    quickselect(reduction->scratch, length, half, number, compare, reduction->progress);
-    memcpy(ranked->upper + index * size, middle, (size_t)size);
-    memcpy(ranked->lower + index * size, length % 2 ? middle : greatest(lane, half, number),
-           (size_t)size);
-    memcpy(ranked->highest + index * size, greatest(middle, length - half, number), (size_t)size);
+    char *const scratch = reduction->scratch;
+    char cuts[2][sizeof(double)];
+    memcpy(cuts[0], low, (size_t)size / 2);
+    memcpy(cuts[1], high, (size_t)size / 2);
+    ptrdiff_t below = 0;
+    ptrdiff_t up_to_high = 0;
+    bool any_nan = false;
+    for (ptrdiff_t i = 0; i < length && !reduction->progress->stopped;) {
+        const ptrdiff_t end = smaller(i + ITEMS_BETWEEN_POLLS, length);
+        stop_after(reduction->progress, (end - i) * size);
+        for (; i < end; i++) {
+            char x[2 * sizeof(double)];
+            memcpy(x, lane + i * stride, (size_t)size);
+            memcpy(scratch + (up_to_high - below) * size, x, (size_t)size);
+            any_nan |= has_nan(x, number);
+            below += is_less(x, cuts[0], part_of(number));
+            up_to_high += !is_less(cuts[1], x, part_of(number));
+        }
+    }
+    return (Candidates){any_nan || reduction->progress->stopped ? 0 : up_to_high - below,
+                        length / 2 - below};
+}
+
+static ALWAYS_INLINE void rank_lanes(Ranked *ranked, const char *src, bool is_swapped,
+                                     const Reduction *reduction, Number number, Compare *compare)
+{
+    const Format format = {number, is_swapped};
+    const Tile *tile = &reduction->tile;
+    const ptrdiff_t size = number_size(number);
+    const ptrdiff_t length = tile->along.count;
+    char *const scratch = reduction->scratch;
+    const bool has_keys = part_of(number) != NUMBER_LONGDOUBLE;
+    Ranked reals;
+    if (has_keys) {
+        rank_by_keys(&reals, src, (Format){part_of(number), is_swapped}, reduction);
+    }
+    Place place = {0, 0};
+    for (ptrdiff_t at = 0; place.group < tile->groups.count && !reduction->progress->stopped;
+         at += size, advance(&place, tile, 1)) {
+        const char *lane = lane_at(src, tile, place);
+        Candidates among = {0, 0};
+        if (has_keys && (!is_swapped || gather_lane(lane, format, reduction))) {
+            among = sift(is_swapped ? scratch : lane, is_swapped ? size : tile->along.src_stride,
+                         reduction, reals.lower + at / 2,
+                         (length % 2 ? reals.lower : reals.upper) + at / 2, number);
+        }
+        /* The order of the only two middles cannot show in their mean. */
+        const bool has_only_middles = among.length == 2 - length % 2;
+        if (among.length == 0) {
+            among = (Candidates){length, length / 2};
+            if (!gather_lane(lane, format, reduction)) {
+                return;
+            }
+        }
+        const char *middle = scratch + among.rank * size;
+        if (!has_only_middles) {
+            quickselect(scratch, among.length, among.rank, number, compare, reduction->progress);
+        }
+        memcpy(ranked->upper + at, middle, (size_t)size);
+        memcpy(ranked->lower + at, length % 2 ? middle : greatest(scratch, among.rank, number),
+               (size_t)size);
+        memcpy(ranked->highest + at, greatest(middle, among.length - among.rank, number),
+               (size_t)size);
+    }
 }
 
 #define DEFINE_RANK(name, number)                                                                  \
@@ -91,9 +155,10 @@ static ALWAYS_INLINE void rank_lane(Ranked *ranked, const Reduction *reduction, 
     {                                                                                              \
         return precedes(b, a, number) - precedes(a, b, number);                                    \
     }                                                                                              \
-    static void rank_##name(Ranked *ranked, const Reduction *reduction, ptrdiff_t index)           \
+    static void rank_##name(Ranked *ranked, const char *src, Format format,                        \
+                            const Reduction *reduction)                                            \
     {                                                                                              \
-        rank_lane(ranked, reduction, index, number, compare_##name);                               \
+        rank_lanes(ranked, src, format.is_swapped, reduction, number, compare_##name);             \
     }
 
 DEFINE_RANK(extended, NUMBER_LONGDOUBLE)
@@ -101,12 +166,9 @@ DEFINE_RANK(complex64, NUMBER_COMPLEX64)
 DEFINE_RANK(complex128, NUMBER_COMPLEX128)
 DEFINE_RANK(complex_extended, NUMBER_CLONGDOUBLE)
 
-void rank_by_quickselect(Ranked *ranked, const char *src, Format format, const Reduction *reduction,
-                         ptrdiff_t index)
+void rank_by_quickselect(Ranked *ranked, const char *src, Format format, const Reduction *reduction)
 {
-    static void (*const rank[])(Ranked *, const Reduction *, ptrdiff_t) = {
-        rank_extended, rank_complex64, rank_complex128, rank_complex_extended};
-    if (gather_lane(src, format, reduction, index)) {
-        rank[format.number - NUMBER_LONGDOUBLE](ranked, reduction, index);
-    }
+    static Rank *const rank[] = {rank_extended, rank_complex64, rank_complex128,
+                                 rank_complex_extended};
+    rank[format.number - NUMBER_LONGDOUBLE](ranked, src, format, reduction);
 }

@@ -6,6 +6,5 @@
 
 #define rank_by_quickselect TIERED(rank_by_quickselect)
 
-/* Ranks one lane of the tile. Comparing NaNs may raise the "invalid" flag. */
-void rank_by_quickselect(Ranked *ranked, const char *src, Format format, const Reduction *reduction,
-                         ptrdiff_t index);
+/* Comparing NaNs may raise the "invalid" flag. */
+Rank rank_by_quickselect;

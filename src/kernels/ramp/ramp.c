@@ -4,6 +4,7 @@
 
 #include "kernels/convert/convert.h"
 #include "kernels/convert/quads.h"
+#include "kernels/copy/copy.h"
 #include "kernels/nest.h"
 #include "kernels/reals.h"
 
@@ -298,15 +299,26 @@ static void write_outermost(char *dst, const char *src, const Nest *lanes, const
 {
     const Nest nest = *lanes;
     const Number number = ramp->format.number;
+    if (is_uniform_outside(ramp)) {
+        char element[sizeof(int64_t)];
+        convert_outermost(element, src, &(Nest){ONCE, ONCE, ONCE}, ramp);
+        const Nest fill = with_dense_src(nest, 0);
+        copy_cells(dst, element, &fill, number_size(number));
+        return;
+    }
     if (ramp->precision != PRECISION_DOUBLE || ramp->format.is_swapped ||
         (number != NUMBER_FLOAT32 && number != NUMBER_FLOAT64)) {
         convert_outermost(dst, src, lanes, ramp);
         return;
     }
     const double end = load_double(ramp->end);
-    if (number == NUMBER_FLOAT64) {
+    const ptrdiff_t size = number_size(number);
+    const bool is_dense = nest.inner.dst_stride == size && nest.inner.src_stride == size;
+    if (size == 8 && is_dense) {
+        FOR_EACH_ROW(nest, outermost_row(to, from, (Loop){nest.inner.count, 8, 8}, end, false))
+    } else if (size == 8) {
         FOR_EACH_ROW(nest, outermost_row(to, from, nest.inner, end, false))
-    } else if (nest.inner.dst_stride == 4 && nest.inner.src_stride == 4) {
+    } else if (is_dense) {
         FOR_EACH_ROW(nest, outermost_row(to, from, (Loop){nest.inner.count, 4, 4}, end, true))
     } else {
         FOR_EACH_ROW(nest, outermost_row(to, from, nest.inner, end, true))

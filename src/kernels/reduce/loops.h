@@ -38,7 +38,7 @@ static ALWAYS_INLINE Bytes read_one(Operation op, const char *src, Bytes flip)
                       flip);
 }
 
-/* Joins `count` vectors to the total. */
+/* Joins `count` vectors to the total, in any order. */
 static ALWAYS_INLINE Bytes reduce_column(Operation op, Bytes total, const char *src,
                                          ptrdiff_t count, ptrdiff_t stride, Bytes flip)
 {
@@ -48,8 +48,7 @@ static ALWAYS_INLINE Bytes reduce_column(Operation op, Bytes total, const char *
         const Bytes b = read_vector(op, src + (i + 1) * stride, flip);
         const Bytes c = read_vector(op, src + (i + 2) * stride, flip);
         const Bytes d = read_vector(op, src + (i + 3) * stride, flip);
-        total = op.any_order ? op.join(total, op.join(op.join(a, b), op.join(c, d)))
-                             : op.join(op.join(op.join(op.join(total, a), b), c), d);
+        total = op.join(total, op.join(op.join(a, b), op.join(c, d)));
     }
     KEEP_ROLLED
     for (; i < count; i++) {
@@ -58,43 +57,82 @@ static ALWAYS_INLINE Bytes reduce_column(Operation op, Bytes total, const char *
     return total;
 }
 
-static ALWAYS_INLINE void reduce_rows(Operation op, char *totals, const char *src, const Tile *tile,
-                                      ptrdiff_t rows, Bytes flip, bool resumes)
+/* Reduces some rows to `count` vectors of totals, whose joins need not wait for each other. */
+static ALWAYS_INLINE void reduce_strip(Operation op, Bytes *totals, int count, const char *resumed,
+                                       const char *src, Loop rows, Bytes flip)
 {
-    const Loop groups = tile->groups;
-    const ptrdiff_t stride = tile->along.src_stride;
-    const ptrdiff_t bytes = tile->lanes.count * op.total_size;
-    const ptrdiff_t last = bytes - VECTOR_BYTES;
-    const ptrdiff_t ratio = op.total_size / op.itemsize;
-    const Bytes identity = broadcast(op.identity, 8);
-    for (ptrdiff_t group = 0; group < groups.count; group++, totals += bytes) {
-        const char *start = src + group * groups.src_stride;
-        /* The last vector overlaps the one before it, so it is read before that one changes. */
-        const Bytes tail = resumes ? load_bytes(totals + last) : identity;
-        for (ptrdiff_t i = 0; i < last; i += VECTOR_BYTES) {
-            const Bytes total = resumes ? load_bytes(totals + i) : identity;
-            store_bytes(totals + i,
-                        reduce_column(op, total, start + (size_t)i / ratio, rows, stride, flip));
+    const ptrdiff_t step = VECTOR_BYTES * op.itemsize / op.total_size;
+    for (ptrdiff_t v = 0; v < count; v++) {
+        totals[v] = read_vector(op, src + v * step, flip);
+        if (resumed || !op.any_order) {
+            totals[v] = op.join(resumed ? load_bytes(resumed + v * VECTOR_BYTES)
+                                        : broadcast(op.identity, 8),
+                                totals[v]);
         }
-        store_bytes(totals + last,
-                    reduce_column(op, tail, start + last / ratio, rows, stride, flip));
+    }
+    for (ptrdiff_t row = 1; row < rows.count; row++) {
+        for (ptrdiff_t v = 0; v < count; v++) {
+            totals[v] =
+                op.join(totals[v], read_vector(op, src + row * rows.src_stride + v * step, flip));
+        }
     }
 }
 
-/* A few rows at a time keeps the reads in long streams. */
+static ALWAYS_INLINE void reduce_rows(Operation op, char *totals, const char *src, ptrdiff_t bytes,
+                                      Loop rows, Bytes flip, bool resumes)
+{
+    const size_t ratio = (size_t)(op.total_size / op.itemsize);
+    /* The last vector overlaps the one before it, so it is read before that one changes. */
+    const ptrdiff_t last = bytes - VECTOR_BYTES;
+    const bool has_tail = bytes % VECTOR_BYTES != 0;
+    Bytes tail = {0};
+    if (has_tail) {
+        reduce_strip(op, &tail, 1, resumes ? totals + last : NULL, src + (size_t)last / ratio, rows,
+                     flip);
+    }
+    Bytes strip[CHAINS];
+    ptrdiff_t i = 0;
+    for (; i + (ptrdiff_t)sizeof strip <= bytes; i += sizeof strip) {
+        reduce_strip(op, strip, CHAINS, resumes ? totals + i : NULL, src + (size_t)i / ratio, rows,
+                     flip);
+        for (ptrdiff_t v = 0; v < CHAINS; v++) {
+            store_bytes(totals + i + v * VECTOR_BYTES, strip[v]);
+        }
+    }
+    KEEP_ROLLED
+    for (; i <= last; i += VECTOR_BYTES) {
+        reduce_strip(op, strip, 1, resumes ? totals + i : NULL, src + (size_t)i / ratio, rows,
+                     flip);
+        store_bytes(totals + i, strip[0]);
+    }
+    if (has_tail) {
+        store_bytes(totals + last, tail);
+    }
+}
+
+/* A few rows at a time keeps the reads in long streams. Short rows are one stream anyway. */
 static ALWAYS_INLINE void reduce_across(Operation op, char *totals, const char *src,
                                         const Tile *tile, const Totalling *job)
 {
+    const Loop groups = tile->groups;
     const Loop along = tile->along;
-    const ptrdiff_t row_work = tile->groups.count * tile->lanes.count * op.itemsize;
+    const ptrdiff_t bytes = tile->lanes.count * op.total_size;
     const Bytes flip = broadcast(job->flip, 8);
-    const ptrdiff_t first_rows =
-        along.count < REDUCED_ROWS ? along.count : REDUCED_ROWS + along.count % REDUCED_ROWS;
-    reduce_rows(op, totals, src, tile, first_rows, flip, job->resumes);
-    for (ptrdiff_t row = first_rows;
-         row < along.count && !stop_after(job->progress, REDUCED_ROWS * row_work);
-         row += REDUCED_ROWS) {
-        reduce_rows(op, totals, src + row * along.src_stride, tile, REDUCED_ROWS, flip, true);
+    const ptrdiff_t together = magnitude(along.src_stride) <= STAGE_BYTES / REDUCED_SHORT_ROWS
+                                   ? REDUCED_SHORT_ROWS
+                                   : REDUCED_ROWS;
+    Loop rows = along;
+    for (ptrdiff_t done = 0; done < along.count; done += rows.count) {
+        rows.count = along.count - done < 2 * together ? along.count - done : together;
+        const bool resumes = job->resumes || done > 0;
+        for (ptrdiff_t group = 0; group < groups.count; group++) {
+            reduce_rows(op, totals + group * bytes,
+                        src + group * groups.src_stride + done * along.src_stride, bytes, rows,
+                        flip, resumes);
+        }
+        if (stop_after(job->progress, groups.count * rows.count * bytes)) {
+            return;
+        }
     }
 }
 

@@ -6,6 +6,8 @@
 #include "kernels/reduce/loops.h"
 #include "kernels/reduce/sums.h"
 
+#include <stdalign.h>
+
 /* ---- Integers of 8 and 16 bits: their sums are exact, so any order and type will do ---- */
 
 /* Signed ones are summed as unsigned, with the sign bit flipped. That adds an even number to the
@@ -69,8 +71,8 @@ static NEVER_INLINE void average_exactly(char *results, const char *src, Format 
     const ptrdiff_t longest = size == 1 ? LONGEST_SUM_OF_8 : LONGEST_SUM_OF_16;
     Tile part = reduction->tile;
     const ptrdiff_t count = part.groups.count * part.lanes.count;
-    char totals[MAX_TILE_LANES * 4];
-    double means[MAX_TILE_LANES];
+    alignas(VECTOR_BYTES) char totals[MAX_TILE_LANES * 4];
+    alignas(VECTOR_BYTES) double means[MAX_TILE_LANES];
     for (ptrdiff_t done = 0; done < along.count; done += part.along.count) {
         const ptrdiff_t left = along.count - done;
         /* Two halves at the end, lest the last part be too short for vectors. */
@@ -107,7 +109,7 @@ static NEVER_INLINE void average_and_convert(char *results, const char *src, For
                                              const Reduction *reduction)
 {
     const ptrdiff_t count = reduction->tile.groups.count * reduction->tile.lanes.count;
-    double means[MAX_TILE_LANES];
+    alignas(VECTOR_BYTES) double means[MAX_TILE_LANES];
     average_lanes((char *)means, src, format, reduction);
     if (reduction->progress->stopped) {
         return;

@@ -265,6 +265,10 @@ static void NAMED(average)(char *means, const char *src, const Reduction *reduct
         for (ptrdiff_t i = 0; i < bytes; i += REAL_BYTES) {
             NAMED(store)(means + i, (REAL)(NAMED(load)(means + i) / divisor));
         }
+    } else if (length > 1 && (length & (length - 1)) == 0) {
+        for (ptrdiff_t i = 0; i < bytes; i += REAL_BYTES) {
+            NAMED(store)(means + i, NAMED(load)(means + i) * (1 / (REAL)length)); /* exact */
+        }
     } else if (length != 1) {
         /* A double has enough digits that rounding its quotient again gives the float quotient. */
         for (ptrdiff_t i = 0; i < bytes; i += REAL_BYTES) {

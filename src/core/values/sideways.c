@@ -1,0 +1,262 @@
+#include "core/values/sideways.h"
+
+#include "core/settings.h"
+#include "core/values/bands.h"
+#include "core/values/face.h"
+#include "core/values/statistics.h"
+
+static bool has_axis(const InnerAxes *inner, int index)
+{
+    return inner->axes >> index & 1;
+}
+
+/* ---- Choosing the axes ---- */
+
+/* Whether all of the result's memory is its own, and is to be written from data that it shows. */
+static bool is_written_densely(const Pad *pad, const int *order)
+{
+    ptrdiff_t stride = pad->itemsize;
+    for (int place = pad->ndim - 1; place >= 0; place--) {
+        const Axis *axis = &pad->axes[order[place]];
+        if ((axis->dst_stride != stride && axis->extent > 1) || !shows_what_it_needs(axis) ||
+            span_length(kept_span(axis)) == 0 || shows_either_border(axis, BORDER_UNWRITTEN)) {
+            return false;
+        }
+        stride *= axis->extent;
+    }
+    return true;
+}
+
+/* Whether the other axes can be padded before or after the inner ones, and leave enough cells in a
+   row for the vectors. Those from `outer` outwards in memory are the others. */
+static bool can_turn(const Pad *pad, const InnerAxes *inner, const int *order, int outer)
+{
+    ptrdiff_t in_a_row = 1;
+    bool has_gap = false;
+    for (int place = outer; place >= 0; place--) {
+        const int index = order[place];
+        const Axis *axis = &pad->axes[index];
+        const bool comes_later = index > inner->first && has_border(axis);
+        if (comes_later && index < inner->last) {
+            return false;
+        }
+        in_a_row *= has_gap ? 1 : comes_later ? span_length(kept_span(axis)) : axis->extent;
+        has_gap |= comes_later;
+    }
+    return in_a_row * pad->itemsize >= SHORTEST_SIDEWAYS_ROW;
+}
+
+InnerAxes find_inner_axes(const Pad *pad)
+{
+    InnerAxes best = {0};
+    if (pad->ndim < 2 || pad->keeps_interior || pad->itemsize > 16 ||
+        (pad->itemsize & (pad->itemsize - 1))) {
+        return best;
+    }
+    int order[MAX_AXES];
+    order_axes(pad, order);
+    InnerAxes inner = {0, MAX_AXES, -1, pad->itemsize};
+    ptrdiff_t row = pad->itemsize; /* the data in a cell, which the next axis has for its rows */
+    for (int place = pad->ndim - 1; place > 0 && row < SHORT_ROW_BYTES; place--) {
+        const int index = order[place];
+        const Axis *axis = &pad->axes[index];
+        const ptrdiff_t longest = inner.last < 0 ? SHORT_LANE_BYTES : LONGEST_ADDED_LANE_BYTES;
+        if (span_length(kept_span(axis)) * row > longest ||
+            axis->extent * inner.bytes > MOST_CELL_ITEMS * pad->itemsize) {
+            break;
+        }
+        inner.axes |= UINT64_C(1) << index;
+        inner.bytes *= axis->extent;
+        row *= span_length(kept_span(axis));
+        if (has_border(axis)) {
+            inner.first = (int)smaller(inner.first, index);
+            inner.last = (int)larger(inner.last, index);
+            best = can_turn(pad, &inner, order, place - 1) ? inner : best;
+        }
+    }
+    return best.axes && is_written_densely(pad, order) ? best : (InnerAxes){0};
+}
+
+/* ---- One tile of cells ---- */
+
+typedef struct {
+    Stages *stages;
+    const InnerAxes *inner;
+    /* One cell as it lies in scratch, with strides in rows. A uniform border has only one row. */
+    Pad cell;
+    int across; /* the axis that stands for all the others there */
+    ptrdiff_t row_count, data_items, result_items;
+    uint16_t data_rows[MOST_CELL_ITEMS], result_rows[MOST_CELL_ITEMS];
+    _Atomic Status *status;
+} Sideways;
+
+/* Repeats a list of rows for each position of one more axis, and returns its new length. */
+static ptrdiff_t list_rows(uint16_t *rows, ptrdiff_t count, const Axis *in_scratch, Span positions)
+{
+    const Span held = window_of(in_scratch);
+    /* If scratch has no border after the data, it is the same as the one before. */
+    const ptrdiff_t beyond = reaches(in_scratch, AFTER) ? held.stop - 1 : held.start;
+    for (ptrdiff_t p = positions.stop - 1; p >= positions.start; p--) {
+        const ptrdiff_t offset = ((p < held.stop ? larger(p, held.start) : beyond) - held.start) *
+                                 in_scratch->dst_stride;
+        for (ptrdiff_t i = 0; i < count; i++) {
+            rows[(p - positions.start) * count + i] = (uint16_t)(rows[i] + offset);
+        }
+    }
+    return count * span_length(positions);
+}
+
+/* The axes that are padded first are innermost, so that each stage has the longest rows. */
+static void lay_out_cell(Sideways *sideways, const Pad *pad)
+{
+    pad_assign(&sideways->cell, pad);
+    sideways->row_count = 1;
+    for (int i = 0; i < pad->ndim; i++) {
+        Axis *axis = &sideways->cell.axes[i];
+        if (has_axis(sideways->inner, i)) {
+            set_window(axis, distinct_span(axis));
+        } else {
+            axis->first = 0;
+            axis->length = axis->extent = 1;
+            sideways->across = i;
+        }
+        axis->dst_stride = sideways->row_count;
+        sideways->row_count *= axis->extent;
+    }
+    int order[MAX_AXES];
+    order_axes(pad, order);
+    sideways->data_rows[0] = sideways->result_rows[0] = 0;
+    sideways->data_items = sideways->result_items = 1;
+    for (int place = pad->ndim - 1; place >= 0; place--) {
+        const Axis *axis = &pad->axes[order[place]];
+        const Axis *in_scratch = &sideways->cell.axes[order[place]];
+        if (has_axis(sideways->inner, order[place])) {
+            sideways->data_items =
+                list_rows(sideways->data_rows, sideways->data_items, in_scratch, kept_span(axis));
+            sideways->result_items = list_rows(sideways->result_rows, sideways->result_items,
+                                               in_scratch, window_of(axis));
+        }
+    }
+}
+
+static Status pad_rows(const Sideways *sideways, ptrdiff_t count, Worker *worker)
+{
+    Pad rows;
+    pad_assign(&rows, &sideways->cell);
+    rows.dst = worker->scratch;
+    for (int i = 0; i < rows.ndim; i++) {
+        rows.axes[i].dst_stride *= count * rows.itemsize;
+    }
+    Axis *across = &rows.axes[sideways->across];
+    across->length = across->extent = count;
+    across->dst_stride = rows.itemsize;
+    /* What is learnt of the slopes must last. A helper thread has no ramps to learn of. */
+    Stages own;
+    Stages *stages = sideways->stages;
+    if (worker->progress != stages->progress) {
+        own = *stages;
+        own.progress = worker->progress;
+        stages = &own;
+    }
+    return add_borders_in_turn(stages, &rows, sideways->inner->first);
+}
+
+static void pad_cells(const void *context, const FaceTile *tile)
+{
+    const Sideways *sideways = context;
+    const Kernels *kernels = active_kernels();
+    const ptrdiff_t itemsize = tile->pad->itemsize;
+    const ptrdiff_t group_bytes =
+        (tile->lanes.count * itemsize + kernels->vector_bytes - 1) & -kernels->vector_bytes;
+    const Loop groups = {tile->groups.count, group_bytes, tile->groups.src_stride};
+    Cells cells = {groups,   tile->lanes.count,   sideways->data_items,
+                   itemsize, sideways->data_rows, groups.count * group_bytes};
+    kernels->to_rows(tile->worker->scratch, tile->src, &cells);
+    const Status status = *sideways->status == STATUS_OK
+                              ? pad_rows(sideways, cells.row_stride / itemsize, tile->worker)
+                              : *sideways->status;
+    if (status != STATUS_OK) {
+        *sideways->status = status;
+        return;
+    }
+    cells.length = sideways->result_items;
+    cells.rows = sideways->result_rows;
+    cells.groups = (Loop){groups.count, tile->groups.dst_stride, group_bytes};
+    kernels->to_cells(tile->dst, tile->worker->scratch, &cells);
+}
+
+/* Pads the inner axes of `pad`, whose cells without their borders are the source of `data`. */
+static NEVER_INLINE Status pad_inner_axes(Stages *stages, const Pad *pad, const InnerAxes *inner,
+                                          const Pad *data, bool is_in_place)
+{
+    _Atomic Status status = STATUS_OK;
+    Sideways sideways;
+    sideways.stages = stages;
+    sideways.inner = inner;
+    sideways.status = &status;
+    lay_out_cell(&sideways, pad);
+    Pad cells;
+    pad_assign(&cells, data);
+    cells.dst = pad->dst;
+    for (int i = 0; i < pad->ndim; i++) {
+        cells.axes[i].dst_stride = pad->axes[i].dst_stride;
+        cells.axes[i].extent = has_axis(inner, i) ? 1 : pad->axes[i].extent;
+    }
+    /* An odd number of cache lines, so that the rows do not crowd into a few sets of the cache. */
+    const ptrdiff_t row_bytes =
+        (SIDEWAYS_TILE_BYTES / CACHE_LINE / sideways.row_count | 1) * CACHE_LINE;
+    /* Completing the vectors may double the shortest group. */
+    _Static_assert(2 * SHORTEST_SIDEWAYS_ROW >= MAX_VECTOR_BYTES, "or it would add more");
+    const ptrdiff_t most_bytes = 2 * smaller(row_bytes, result_bytes(&cells));
+    const FaceTask task = {pad_cells,
+                           &sideways,
+                           SIDEWAYS_PASSES * inner->bytes,
+                           .scratch_bytes = most_bytes * sideways.row_count,
+                           .keeps_order = is_in_place || may_allocate(pad),
+                           .tile_lanes = row_bytes / pad->itemsize};
+    stages->so_far = data;
+    const Status outcome = for_each_face_tile(&cells, inner->first, &task, stages->progress);
+    stages->so_far = NULL;
+    return outcome == STATUS_OK ? status : outcome;
+}
+
+/* ---- All the axes ---- */
+
+/* Makes `data` the dense array that the inner axes are padded from. If the source is not that, it
+   is built at the end of the result, where writing the cells in order never overtakes it. */
+static Status gather_data(Stages *stages, Pad *data, const InnerAxes *inner, bool *is_in_place)
+{
+    char *end = data->dst + data->itemsize;
+    const char *start = data->src;
+    for (int i = 0; i < data->ndim; i++) {
+        Axis *axis = &data->axes[i];
+        end += (axis->extent - 1) * axis->dst_stride;
+        set_window(axis, has_axis(inner, i) ? kept_span(axis) : window_of(axis));
+        start += kept_span(axis).start * axis->src_stride;
+    }
+    data->dst = end - lay_out_densely(data);
+    *is_in_place = false;
+    for (const Axis *axis = data->axes; axis < data->axes + data->ndim; axis++) {
+        *is_in_place |=
+            has_border(axis) || (axis->extent > 1 && axis->src_stride != axis->dst_stride);
+    }
+    TRY(*is_in_place ? pad_in_cache(stages, data) : STATUS_OK);
+    read_result_of(data, data);
+    data->src = *is_in_place ? data->dst : start;
+    return STATUS_OK;
+}
+
+Status pad_sideways(Stages *stages, const Pad *pad, const InnerAxes *inner)
+{
+    Pad part;
+    pad_assign(&part, pad);
+    for (int later = inner->last + 1; later < pad->ndim; later++) {
+        narrow_window(&part, later, kept_span(&pad->axes[later]));
+    }
+    Pad data;
+    pad_assign(&data, &part);
+    bool is_in_place;
+    TRY(gather_data(stages, &data, inner, &is_in_place));
+    TRY(pad_inner_axes(stages, &part, inner, &data, is_in_place));
+    return add_borders_in_turn(stages, pad, inner->last + 1);
+}

@@ -1,0 +1,109 @@
+"""Byte order, float16 and complex numbers reach the native kernels a piece at a time."""
+
+import mmap
+import sys
+import tracemalloc
+
+import numpy as np
+import pytest
+from compare import OLD_MEAN, assert_same, check_pad
+from engines import ENGINES, GuardedMemory, make_read_only, running_on
+from strategies import VALUE_VARIANTS, VARIANTS, sample
+
+import padext
+
+EVERY_HALF = np.arange(2**16, dtype="u2").view("f2")
+QUIET_HALVES = EVERY_HALF[~np.isnan(EVERY_HALF) | (EVERY_HALF.view("u2") & 0x200 > 0)]
+
+
+def swapped(dtype):
+    return np.dtype(dtype).newbyteorder()
+
+
+@pytest.fixture(params=ENGINES[::4], ids=lambda engine: engine[0])
+def every_tier(request):
+    with running_on(request.param):
+        yield
+
+
+pytestmark = pytest.mark.usefixtures("every_tier")
+
+
+@pytest.mark.parametrize("variant", VALUE_VARIANTS)
+@pytest.mark.parametrize("dtype", ["f2", *map(swapped, ["f2", "u2", "i4", "f4", "c8", "g"])])
+def test_lanes_and_rows_on_both_sides_of_a_piece(variant, dtype):
+    mode, kwargs = VARIANTS[variant]
+    for length in (15, 16, 17, 129, 513, 1025, 4097, 8191 if OLD_MEAN else 8193):
+        check_pad(sample((5, length), dtype), (2, 3), mode, **kwargs)
+        check_pad(sample((length, 3), dtype), ((17, 3), (0, 0)), mode, **kwargs)
+
+
+@pytest.mark.parametrize("variant", VALUE_VARIANTS)
+def test_every_half(variant):
+    mode, kwargs = VARIANTS[variant]
+    rng = np.random.default_rng(0)
+    array = np.stack([QUIET_HALVES, rng.permutation(QUIET_HALVES), np.roll(QUIET_HALVES, 1)])
+    check_pad(array, ((2, 3), (0, 0)), mode, **kwargs)
+
+
+@pytest.mark.parametrize("third", [1023, 1024])
+def test_a_half_that_rounds_up_to_a_normal_number_has_underflowed(third):
+    array = np.zeros((5, 40), "u2") + np.array([[1024], [1024], [1024], [1024], [third]], "u2")
+    with np.errstate(under="warn"):
+        check_pad(array.view("f2"), ((1, 0), (0, 0)), "mean")
+
+
+@pytest.mark.parametrize("end", [2.0**-11, 2.0**-11 + 2.0**-40, 2.0**-11 - 2.0**-40])
+def test_a_ramp_rounds_to_a_half_only_once(end):
+    check_pad(np.ones((2, 40), "f2"), ((2, 0), (0, 0)), "linear_ramp", end_values=1 + end)
+
+
+@pytest.mark.parametrize("mode", ["maximum", "minimum", "median"])
+@pytest.mark.parametrize("dtype", ["c8", "c16", swapped("c8")])
+@pytest.mark.parametrize("shape", [(2, 70), (3, 70), (40, 41), (4001,)])
+def test_complex_numbers_whose_real_parts_tie_or_that_have_nans(mode, dtype, shape):
+    rng = np.random.default_rng(0)
+    array = (rng.integers(1, 4, shape) + 1j * rng.integers(1, 50, shape)).astype(dtype)
+    check_pad(array, 1, mode)
+    array.flat[[5, 9, -1]] = complex(7, np.nan), complex(np.nan, 3), complex(2, np.nan)
+    check_pad(array, 1, mode)
+
+
+@pytest.mark.parametrize("dtype", ["i4", "f8", swapped("f4")])
+@pytest.mark.parametrize("length", [2**15 - 1, 2**15, 2**15 + 1, 100_003])
+def test_a_sample_that_finds_or_misses_the_median(dtype, length):
+    lane = sample(length, dtype)
+    check_pad(lane, 1, "median")
+    lane[:: (length // 1024 - 1) | 1] = lane.min()  # all that the sample sees
+    check_pad(lane, 1, "median")
+    if lane.dtype.kind == "f":
+        lane = sample(length, dtype)
+        lane[-2] = np.nan
+        check_pad(lane, 1, "median")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect")
+@pytest.mark.parametrize("variant", VALUE_VARIANTS)
+def test_a_swapped_interior_is_never_written(variant):
+    mode, kwargs = VARIANTS[variant]
+    array = sample((6, mmap.PAGESIZE // 4), swapped("f4"))
+    expected = np.pad(array, ((2, 2), (0, 0)), mode, **kwargs)
+    padded = GuardedMemory(expected.nbytes).copy_of(np.pad(array, ((2, 2), (0, 0))), at_end=False)
+    make_read_only(padded[2:-2])
+    assert_same(padext.fill_border(padded, ((2, 2), (0, 0)), mode, **kwargs), expected)
+
+
+@pytest.mark.parametrize("variant", VALUE_VARIANTS)
+@pytest.mark.parametrize("dtype", ["f2", swapped("f4")])
+@pytest.mark.parametrize("shape", [(1024, 1024), (1024, 256, 4)])
+def test_no_call_copies_its_array(variant, dtype, shape):
+    mode, kwargs = VARIANTS[variant]
+    array = np.ones(shape, dtype)
+    out = np.pad(array, 2)
+    tracemalloc.start()
+    try:
+        padext.pad(array, 2, mode, out=out, **kwargs)
+        padext.fill_border(out, 2, mode, **kwargs)
+        assert tracemalloc.get_traced_memory()[1] < array.nbytes // 8
+    finally:
+        tracemalloc.stop()
