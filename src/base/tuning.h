@@ -209,6 +209,10 @@ enum {
     LARGEST_ONE_PASS_GRADIENT = 16 << 20,
     /* Adding a chunk back takes more kernel calls than writing it, so this many go together. */
     ADJOINT_CHUNKS_AT_ONCE = 4,
+    /* A tile of sums, and the gradient on its way there, stay in the second-level cache. */
+    GRADIENT_TILE_BYTES = 64 << 10,
+    /* However thick a tile must be on other axes, it has room for this many items in a row. */
+    SHORTEST_GRADIENT_TILE_ROW = 32,
     /* A padded tile is read once for each tap, so it stays in the first-level cache. */
     PADDED_FILTER_TILE_BYTES = 16 << 10,
     /* One that is read in the source need only keep its halo in the second. */

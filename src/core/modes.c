@@ -1,6 +1,6 @@
 #include "core/modes.h"
 
-#include "core/adjoint/computed_borders.h"
+#include "core/adjoint/axis_borders.h"
 #include "core/values/odd.h"
 #include "core/values/ramps.h"
 #include "core/values/statistics.h"

@@ -107,6 +107,35 @@ def test_every_inexact_dtype_and_layout_is_kept(variant):
             assert np.abs(actual - expected).max() <= 400 * np.finfo(dtype).eps
 
 
+@pytest.mark.parametrize("variant", LINEAR_VARIANTS)
+@pytest.mark.parametrize(
+    ("shape", "width"),
+    [
+        ((30_000,), (20_000, 70_001)),
+        ((5, 20_000), ((12, 3), (2, 9000))),
+        ((300, 200), ((130, 1), (-3, 40))),
+        ((7, 120, 90), ((-2, 16), (5, 0), (1, 2))),
+        ((300, 200), ((700, -750), (-260, 400))),
+    ],
+    ids=str,
+)
+def test_borders_reach_across_the_tiles_of_a_large_gradient(variant, shape, width):
+    mode, kwargs = gen.VARIANTS[variant]
+    kwargs = kwargs | {"crop": True}
+    x = sample(shape)
+    moved = oracles.pad(x, width, mode, **kwargs) - oracles.pad(0 * x, width, mode, **kwargs)
+    for order in "CF":
+        grad = sample(moved.shape, seed=1).astype(x.dtype.newbyteorder(), order=order)
+        assert_dot_products_agree(moved, grad, x, padext.pad_adjoint(grad, width, mode, **kwargs))
+
+
+@pytest.mark.parametrize("mode", ["edge", "wrap", "reflect"])
+def test_float16_is_summed_in_float32_and_rounded_once(mode):
+    grad = (sample((300, 400), "u1") + 1000.0).astype("f2")
+    expected = padext.pad_adjoint(grad.astype("f4"), (3, 4), mode).astype("f2")
+    assert_same(padext.pad_adjoint(grad, (3, 4), mode), expected)
+
+
 @pytest.mark.parametrize("mode", SELECTING_MODES)
 @pytest.mark.parametrize("dtype", gen.FLOAT_DTYPES, ids=str)
 def test_selection_in_every_real_dtype(mode, dtype):

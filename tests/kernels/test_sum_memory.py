@@ -4,6 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+import strategies as gen
 from strategies import sample
 
 import padext
@@ -48,3 +49,40 @@ def test_two_distant_taps_need_no_halo(shape, extent, dtype, computed, mode):
     result, scratch = with_scratch(padext.correlate, array, weights, mode)
     assert np.array_equal(result, expected)
     assert scratch < MIB
+
+
+SWAPPED = np.dtype("f4").newbyteorder()
+LINEAR_VARIANTS = [
+    name for name in gen.FILLING_VARIANTS if name not in ("maximum", "minimum", "median")
+]
+
+
+@pytest.mark.parametrize("variant", LINEAR_VARIANTS)
+@pytest.mark.parametrize("dtype", ["f2", SWAPPED, "f4"], ids=str)
+@pytest.mark.parametrize("shape", [(2**22,), (2048, 2048), (12, 600, 600)], ids=str)
+def test_a_linear_gradient_is_never_copied_whole(shape, dtype, variant):
+    mode, kwargs = gen.VARIANTS[variant]
+    grad = np.ones(shape, dtype)
+    result, scratch = with_scratch(padext.pad_adjoint, grad, (2, 3), mode, **kwargs)
+    assert scratch < MIB
+    assert with_scratch(padext.pad_adjoint, grad, (2, 3), mode, out=result, **kwargs)[1] < MIB
+
+
+@pytest.mark.parametrize("dtype", ["f2", SWAPPED], ids=str)
+def test_the_gradients_of_values_need_no_copy(dtype):
+    grad = np.zeros((2049, 2049), dtype)
+    grad[0, :5] = grad[-2, 7] = 1
+    (_, value), scratch = with_scratch(padext.lax_pad_adjoint, grad, [(1, 1, 1), (0, 0, 0)])
+    assert value == 5 and scratch < MIB
+    (_, values), scratch = with_scratch(
+        padext.pad_adjoint, grad, 2, ["constant", "edge"], return_values=True
+    )
+    assert values.tolist() == [[5, 1], [0, 0]] and scratch < MIB
+
+
+@pytest.mark.parametrize("mode", ["edge", "wrap", "linear_ramp", "mean"])
+def test_long_sums_are_widened_a_tile_at_a_time(mode):
+    grad = np.ones((2**18 + 3, 16), "f4")
+    result, scratch = with_scratch(padext.pad_adjoint, grad, {0: (2**18, 0)}, mode)
+    exact = padext.pad_adjoint(grad.astype("f8"), {0: (2**18, 0)}, mode)
+    assert np.array_equal(result, exact.astype("f4")) and scratch < MIB

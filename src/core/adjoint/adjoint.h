@@ -4,9 +4,11 @@
 #include "core/plan.h"
 
 typedef struct {
-    /* The forward call, on native floating or complex numbers no narrower than float. Its `dst` is
-       the gradient, which is only read. Only the selecting statistics read its `src`. */
-    Pad *pad;
+    /* The forward call, on the numbers to sum in: native, floating or complex, and no narrower than
+       float. Its `dst` is the gradient, which is only read. Only the selecting statistics read its
+       `src`. */
+    const Pad *pad;
+    Format stored; /* of the gradient and the result */
     char *result;
     const ptrdiff_t *result_strides;
     /* If not NULL, each side's gradient for its constant or end value is added here, as a real and

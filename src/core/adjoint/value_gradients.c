@@ -73,5 +73,9 @@ Status sum_value_gradients(const Pad *pad, int axis, long double values[2][2], P
 {
     /* All the tiles add to one sum, whose order must not depend on threads. */
     const FaceTask task = {.run = sum_tile, .context = (const void *)&values, .keeps_order = true};
-    return for_each_face_tile(pad, axis, &task, progress);
+    Pad stage;
+    pad_assign(&stage, pad);
+    read_result_of(&stage, pad);
+    stage.axes[axis] = pad->axes[axis];
+    return for_each_face_tile(&stage, axis, &task, progress);
 }

@@ -5,37 +5,41 @@
 #include "core/adjoint/adjoint.h"
 #include "request/pad_job.h"
 
-PyArrayObject *as_native(PyArrayObject *array, int type)
+PyArrayObject *own_view(PyArrayObject *array)
 {
-    const bool is_ready = PyArray_TYPE(array) == type && PyArray_ISNOTSWAPPED(array);
-    PyArrayObject *native =
-        is_ready ? view_of(array, PyArray_NDIM(array), PyArray_DIMS(array), PyArray_STRIDES(array),
-                           PyArray_BYTES(array))
-                 : (PyArrayObject *)PyArray_CastToType(array, PyArray_DescrFromType(type),
-                                                       PyArray_ISFORTRAN(array));
+    PyArrayObject *view = view_of(array, PyArray_NDIM(array), PyArray_DIMS(array),
+                                  PyArray_STRIDES(array), PyArray_BYTES(array));
     Py_DECREF(array);
-    return native;
+    return view;
 }
 
 static int read_gradient(Gradient *gradient, PyObject *object)
 {
-    *gradient = (Gradient){NULL, false, NULL, NULL};
+    *gradient = (Gradient){NULL, NULL};
     PyArrayObject *grad = as_array(object);
     if (!grad) {
         return name_error("grad");
     }
-    gradient->dtype = (PyArray_Descr *)Py_NewRef(PyArray_DESCR(grad));
-    gradient->is_fortran = PyArray_ISFORTRAN(grad);
-    const Number number = number_of(gradient->dtype);
+    const Number number = number_of(PyArray_DESCR(grad));
     if (number < NUMBER_FLOAT16 || number == NOT_A_NUMBER) {
         PyErr_Format(PyExc_TypeError, "grad must have a floating or complex dtype, got %S",
-                     gradient->dtype);
+                     PyArray_DESCR(grad));
         Py_DECREF(grad);
         return -1;
     }
-    gradient->working =
-        as_native(grad, number == NUMBER_FLOAT16 ? NPY_FLOAT : gradient->dtype->type_num);
-    return gradient->working ? 0 : -1;
+    gradient->array = own_view(grad);
+    return gradient->array ? 0 : -1;
+}
+
+void open_gradient_request(ArrayRequest *request, const Call *call, const Gradient *gradient,
+                           int type)
+{
+    PyArray_Descr *dtype = PyArray_DescrFromType(type);
+    open_sourceless_request(request, call, dtype, PyArray_NDIM(gradient->array));
+    Py_DECREF(dtype);
+    const Layout layout = layout_of(gradient->array);
+    set_source(&request->base, &layout);
+    request->source = watch(gradient->array);
 }
 
 PyObject *with_gradient(const Call *call, PyObject *(*function)(ArrayRequest *, Gradient *))
@@ -44,12 +48,12 @@ PyObject *with_gradient(const Call *call, PyObject *(*function)(ArrayRequest *, 
     PyObject *result = NULL;
     if (read_gradient(&gradient, call->values[0]) == 0) {
         ArrayRequest request;
-        open_request(&request, call, gradient.working);
+        const int type = PyArray_TYPE(gradient.array);
+        open_gradient_request(&request, call, &gradient, type == NPY_HALF ? NPY_FLOAT : type);
         result = function(&request, &gradient);
         close_request(&request);
     }
-    Py_XDECREF(gradient.dtype);
-    Py_XDECREF(gradient.working);
+    Py_XDECREF(gradient.array);
     Py_XDECREF(gradient.forward);
     return result;
 }
@@ -57,20 +61,21 @@ PyObject *with_gradient(const Call *call, PyObject *(*function)(ArrayRequest *, 
 typedef struct {
     Job job; /* first, so that its callbacks can find the rest */
     const Gradient *gradient;
+    Format stored;
     long double (*values)[2][2];
 } AdjointJob;
 
 static bool can_write_gradient(Job *job, const Layout *out)
 {
     const Gradient *gradient = ((AdjointJob *)job)->gradient;
-    return !bounds_overlap(array_bounds(gradient->working), bounds_of(out)) &&
+    return !bounds_overlap(array_bounds(gradient->array), bounds_of(out)) &&
            !(gradient->forward && bounds_overlap(array_bounds(gradient->forward), bounds_of(out)));
 }
 
 static Status write_gradient(Job *job, const Layout *result, Progress *progress)
 {
-    const Adjoint adjoint = {&job->request->pad, result->data, result->strides,
-                             ((AdjointJob *)job)->values};
+    const Adjoint adjoint = {&job->request->pad, ((AdjointJob *)job)->stored, result->data,
+                             result->strides, ((AdjointJob *)job)->values};
     return run_adjoint(&adjoint, progress);
 }
 
@@ -78,11 +83,11 @@ PyObject *carry_back(ArrayRequest *request, const Gradient *gradient, PyObject *
                      ValueGradients values)
 {
     Pad *pad = &request->base.pad;
-    const Layout working = layout_of(gradient->working);
-    aim_at(pad, &working);
+    const Layout layout = layout_of(gradient->array);
+    aim_at(pad, &layout);
     AdjointJob adjoint;
     Job *job = &adjoint.job;
-    start_pad_job(job, &request->base, gradient->is_fortran);
+    start_pad_job(job, &request->base, PyArray_ISFORTRAN(gradient->array));
     list_lengths(pad, job->shape);
     job->write = write_gradient;
     job->can_write = can_write_gradient;
@@ -92,14 +97,15 @@ PyObject *carry_back(ArrayRequest *request, const Gradient *gradient, PyObject *
     job->computes = false;
     adjoint.gradient = gradient;
     adjoint.values = values;
-    const bool is_cast = !PyArray_EquivTypes(gradient->dtype, request->dtype);
-    return make_result(request, job, &(Destination){out, .cast = is_cast ? gradient->dtype : NULL});
+    PyArray_Descr *dtype = PyArray_DESCR(gradient->array);
+    adjoint.stored = (Format){number_of(dtype), !PyArray_ISNBO(dtype->byteorder)};
+    return make_result(request, job, &(Destination){out, .dtype = dtype});
 }
 
 PyObject *array_of_sums(const Gradient *gradient, const long double *parts, int ndim,
                         const npy_intp *shape)
 {
-    const bool has_both = PyDataType_ISCOMPLEX(gradient->dtype);
+    const bool has_both = PyArray_ISCOMPLEX(gradient->array);
     PyArrayObject *sums = (PyArrayObject *)PyArray_SimpleNew(
         ndim, shape, has_both ? NPY_CLONGDOUBLE : NPY_LONGDOUBLE);
     if (!sums) {
@@ -109,7 +115,8 @@ PyObject *array_of_sums(const Gradient *gradient, const long double *parts, int 
         memcpy(PyArray_BYTES(sums) + i * PyArray_ITEMSIZE(sums), parts + 2 * i,
                (size_t)PyArray_ITEMSIZE(sums));
     }
-    PyObject *cast = PyArray_CastToType(sums, (PyArray_Descr *)Py_NewRef(gradient->dtype), 0);
+    PyObject *cast =
+        PyArray_CastToType(sums, (PyArray_Descr *)Py_NewRef(PyArray_DESCR(gradient->array)), 0);
     Py_DECREF(sums);
     return cast;
 }

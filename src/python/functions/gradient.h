@@ -4,16 +4,18 @@
 #include "python/runtime/request.h"
 
 typedef struct {
-    PyArray_Descr *dtype; /* the caller's */
-    bool is_fortran;
-    PyArrayObject *working; /* the gradient in the type that the core computes in */
-    PyArrayObject *forward; /* the forward input in that type too, if a mode needs it */
+    PyArrayObject *array;
+    PyArrayObject *forward; /* the forward input in the request's dtype, if a mode needs it */
 } Gradient;
 
 typedef long double ValueGradients[MAX_AXES][2][2];
 
-/* Always a new view or array, which no other code can reshape. Consumes `array`. */
-PyArrayObject *as_native(PyArrayObject *array, int type);
+/* A view that no other code can reshape. Consumes `array`. */
+PyArrayObject *own_view(PyArrayObject *array);
+
+/* Begins a request with the gradient's shape, whose dtype is the one to sum in. */
+void open_gradient_request(ArrayRequest *request, const Call *call, const Gradient *gradient,
+                           int type);
 
 /* Runs a function on a request for the call's first argument. */
 PyObject *with_gradient(const Call *call, PyObject *(*function)(ArrayRequest *, Gradient *));

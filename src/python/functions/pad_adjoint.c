@@ -81,7 +81,7 @@ static bool has_long_sums(const Pad *pad)
 }
 
 /* The type to compute in, or -1. Narrowing the forward input could make ties of values that were
-   not, so both it and the gradient are widened. */
+   not, so the sums are widened to its type. */
 static int working_type(const ArrayRequest *request, const Gradient *gradient)
 {
     PyArrayObject *forward = gradient->forward;
@@ -132,6 +132,18 @@ static int read_forward_call(ArrayRequest *request, const Counts *widths, bool w
     return check_modes(request, wants_values);
 }
 
+/* Always a new view or array. Consumes `array`. */
+static PyArrayObject *as_native(PyArrayObject *array, int type)
+{
+    if (PyArray_TYPE(array) == type && PyArray_ISNOTSWAPPED(array)) {
+        return own_view(array);
+    }
+    PyObject *cast =
+        PyArray_CastToType(array, PyArray_DescrFromType(type), PyArray_ISFORTRAN(array));
+    Py_DECREF(array);
+    return (PyArrayObject *)cast;
+}
+
 /* Reads the call again if it needs a wider type, and makes any forward input the source. */
 static int settle_type(ArrayRequest *request, Gradient *gradient, const Counts *widths)
 {
@@ -141,15 +153,13 @@ static int settle_type(ArrayRequest *request, Gradient *gradient, const Counts *
     const int type = working_type(request, gradient);
     if (type < 0 || check_watch(&request->source) < 0 ||
         (gradient->forward && (check_forward(request, gradient->forward) < 0 ||
-                               !(gradient->forward = as_native(gradient->forward, type)))) ||
-        !(gradient->working = as_native(gradient->working, type))) {
+                               !(gradient->forward = as_native(gradient->forward, type))))) {
         return -1;
     }
-    request->source = watch(gradient->working);
-    if (!PyArray_EquivTypes(request->dtype, PyArray_DESCR(gradient->working))) {
-        const Watch forward = watch(gradient->forward ? gradient->forward : gradient->working);
+    if (type != request->dtype->type_num) {
+        const Watch forward = watch(gradient->forward ? gradient->forward : gradient->array);
         close_request(request);
-        open_request(request, request->call, gradient->working);
+        open_gradient_request(request, request->call, gradient, type);
         if (read_forward_call(request, widths, false) < 0 || check_watch(&forward) < 0) {
             return -1;
         }

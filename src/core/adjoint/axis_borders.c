@@ -1,4 +1,4 @@
-#include "core/adjoint/computed_borders.h"
+#include "core/adjoint/axis_borders.h"
 
 #include "core/settings.h"
 #include "core/values/ramps.h"
@@ -12,9 +12,51 @@ static const AdjointKernels *kernels_for(const FaceTile *tile)
 /* The sums for the data from `index` on, by `step`. */
 static Lanes sums_at(const FaceTile *tile, ptrdiff_t index, ptrdiff_t step)
 {
-    Lanes sums = source_lanes(tile, index);
+    Lanes sums = source_lanes(tile, index - ((const AxisBorders *)tile->pad)->summed.start);
     sums.step *= step;
     return sums;
+}
+
+/* Which of a run's elements, counted from its start, are among the indices. */
+static Span part_within(SourceRun run, Span indices)
+{
+    const Span from_first = {indices.start - run.first, indices.stop - run.first};
+    if (run.step == 0) {
+        return (Span){0, from_first.start <= 0 && from_first.stop > 0 ? run.count : 0};
+    }
+    const Span part = run.step > 0 ? from_first : (Span){1 - from_first.stop, 1 - from_first.start};
+    return (Span){clamp(part.start, 0, run.count), clamp(part.stop, 0, run.count)};
+}
+
+/* The elements that the first of some border positions come from, or for an odd reflection those
+   that it reflects. */
+static SourceRun first_run(const Axis *axis, int side, Span positions)
+{
+    const ModeInfo *mode = mode_of(axis, side);
+    SourceRun run = axis->length > 1 && mode->run_at
+                        ? mode->run_at(axis->length, positions.start)
+                        : (SourceRun){side == BEFORE ? 0 : axis->length - 1, PTRDIFF_MAX, 0};
+    run.count = smaller(run.count, span_length(positions));
+    return run;
+}
+
+Span take_part_that_reaches(Span *rest, const Axis *axis, int side, Span summed)
+{
+    const Span border = *rest;
+    const BorderKind kind = mode_of(axis, side)->kind;
+    rest->start = rest->stop;
+    if (kind == BORDER_STATISTIC) {
+        const Span span = statistic_span(axis, side);
+        return span.start < summed.stop && summed.start < span.stop ? border : *rest;
+    }
+    const int ends = (summed.start == 0) + (summed.stop == axis->length);
+    if (ends == 2 || (ends == 1 && kind == BORDER_ODD)) {
+        return border;
+    }
+    const SourceRun run = first_run(axis, side, border);
+    const Span part = part_within(run, summed);
+    rest->start = border.start + run.count;
+    return (Span){border.start + part.start, border.start + part.stop};
 }
 
 /* dst += scale * src, at `count` positions. */
@@ -35,14 +77,34 @@ static void add(const FaceTile *tile, Lanes dst, Lanes src, ptrdiff_t count, lon
     }
 }
 
+static void add_to_run(const FaceTile *tile, SourceRun run, Lanes src, long double scale)
+{
+    const Span part = part_within(run, ((const AxisBorders *)tile->pad)->summed);
+    if (span_length(part) > 0) {
+        src.data += part.start * src.step;
+        add(tile, sums_at(tile, run.first + part.start * run.step, run.step), src,
+            span_length(part), scale);
+    }
+}
+
 void add_back_ramp(const FaceTile *tile, int side, const char *forward)
 {
     (void)forward;
     const Axis *axis = tile->axis;
     const Span span = border_span(axis, side);
-    const Lanes edge = sums_at(tile, side == BEFORE ? 0 : axis->length - 1, 0);
+    const SourceRun edge = {side == BEFORE ? 0 : axis->length - 1, 1, 0};
     for (ptrdiff_t p = span.start; p < span.stop && !tile->worker->progress->stopped; p++) {
-        add(tile, edge, result_lanes(tile, p), 1, edge_weight(axis, side, p));
+        add_to_run(tile, edge, result_lanes(tile, p), edge_weight(axis, side, p));
+    }
+}
+
+static void add_back_copies(const FaceTile *tile, int side)
+{
+    Span rest = border_span(tile->axis, side);
+    while (span_length(rest) > 0 && !tile->worker->progress->stopped) {
+        const SourceRun run = first_run(tile->axis, side, rest);
+        add_to_run(tile, run, result_lanes(tile, rest.start), 1);
+        rest.start += run.count;
     }
 }
 
@@ -52,24 +114,22 @@ void add_back_odd_reflection(const FaceTile *tile, int side, const char *forward
 {
     (void)forward;
     const Axis *axis = tile->axis;
-    const Span span = border_span(axis, side);
-    const Lanes first = sums_at(tile, 0, 0);
-    const Lanes last = sums_at(tile, axis->length - 1, 0);
     if (axis->length == 1) {
-        add(tile, first, result_lanes(tile, span.start), span_length(span), 1);
+        add_back_copies(tile, side);
         return;
     }
-    const ModeInfo *mode = mode_of(axis, side);
-    const ptrdiff_t period = (ptrdiff_t)mode->period(axis->length);
-    for (ptrdiff_t p = span.start; p < span.stop && !tile->worker->progress->stopped;) {
-        const SourceRun run = mode->run_at(axis->length, p);
-        const ptrdiff_t count = smaller(run.count, span.stop - p);
+    const ptrdiff_t period = (ptrdiff_t)mode_of(axis, side)->period(axis->length);
+    Span rest = border_span(axis, side);
+    while (span_length(rest) > 0 && !tile->worker->progress->stopped) {
+        const ptrdiff_t p = rest.start;
+        const SourceRun run = first_run(axis, side, rest);
         const ptrdiff_t periods = p < 0 ? -((-p - 1) / period) - 1 : p / period;
         const Lanes border = result_lanes(tile, p);
-        add(tile, sums_at(tile, run.first, run.step), border, count, run.step);
-        add(tile, first, border, count, -2 * (long double)periods);
-        add(tile, last, border, count, 2 * (long double)(periods + (run.step < 0)));
-        p += count;
+        add_to_run(tile, run, border, run.step);
+        add_to_run(tile, (SourceRun){0, run.count, 0}, border, -2 * (long double)periods);
+        add_to_run(tile, (SourceRun){axis->length - 1, run.count, 0}, border,
+                   2 * (long double)(periods + (run.step < 0)));
+        rest.start += run.count;
     }
 }
 
@@ -91,8 +151,8 @@ void add_back_mean(const FaceTile *tile, int side, const char *forward)
     if (span_length(span) > 0) {
         char amounts[TILE_BYTES];
         sum_border(amounts, tile, side, 1);
-        add(tile, sums_at(tile, span.start, 1), dense_row(tile, amounts), span_length(span),
-            1 / (long double)span_length(span));
+        add_to_run(tile, (SourceRun){span.start, span_length(span), +1}, dense_row(tile, amounts),
+                   1 / (long double)span_length(span));
     }
 }
 
@@ -106,7 +166,7 @@ typedef struct {
 static Candidates candidates_of(const FaceTile *tile, int side, const char *forward)
 {
     const Span span = statistic_span(tile->axis, side);
-    char *sums = (char *)source_at(tile, span.start);
+    char *sums = sums_at(tile, span.start, 1).data;
     const Loop groups = {tile->groups.count, tile->groups.src_stride, tile->groups.src_stride};
     const Loop lanes = {tile->lanes.count, tile->lanes.src_stride, tile->lanes.src_stride};
     const Loop along = {span_length(span), tile->axis->src_stride, tile->axis->src_stride};
@@ -159,20 +219,21 @@ static void add_back_tile(const void *forward, const FaceTile *tile)
     for (int side = BEFORE; side <= AFTER; side++) {
         if (computes_side(tile->axis, side)) {
             mode_of(tile->axis, side)->add_back(tile, side, forward);
+        } else if (shows_border(tile->axis, side, BORDER_COPIED)) {
+            add_back_copies(tile, side);
         }
     }
 }
 
-Status add_back_computed_borders(const Pad *pad, int index, const char *forward, Progress *progress)
+Status add_back_borders(const AxisBorders *borders, int index, Progress *progress)
 {
+    const Pad *pad = &borders->pad;
     const Axis *axis = &pad->axes[index];
-    if (!shows_either_border(axis, BORDER_COMPUTED)) {
-        return STATUS_OK;
-    }
     FaceTask task = {
         .run = add_back_tile,
-        .context = forward,
-        .lane_work = saturating_product(larger(axis->extent, axis->length), pad->itemsize),
+        .context = borders->forward,
+        .lane_work =
+            saturating_product(larger(axis->extent, span_length(borders->summed)), pad->itemsize),
     };
     for (int side = BEFORE; side <= AFTER; side++) {
         const ModeInfo *mode = mode_of(axis, side);

@@ -1,0 +1,356 @@
+/* The result is cut into tiles. The gradient at a tile is converted into a slot of scratch, and the
+   axes are undone there, last first. A short axis brings its borders along. For a long one, each
+   piece of border that reaches the tile is first carried back as far, in the next slot. */
+#include "core/adjoint/tiles.h"
+
+#include "core/adjoint/axis_borders.h"
+#include "core/adjoint/value_gradients.h"
+#include "core/pad.h"
+#include "core/settings.h"
+#include "core/values/statistics.h"
+
+typedef struct {
+    const Adjoint *adjoint;
+    const Pad *gradient;
+    int first_undone; /* on the axes before it, a tile is a window of the gradient */
+    bool selects;
+    int order[MAX_AXES];
+    bool holds_borders[MAX_AXES];
+    ptrdiff_t capacity[MAX_AXES]; /* the most positions in a slot */
+    ptrdiff_t slot_bytes;
+    Status *failure; /* only selecting allocates, and that runs on one thread */
+} Tiling;
+
+typedef struct {
+    const Tiling *tiling;
+    const Span *spans;
+    Span frames[MAX_AXES]; /* the positions in the latest slot, which is dense */
+    char *spare;           /* a slot for stored numbers, or for the forward call's */
+    Progress *progress;
+} GradientTile;
+
+void read_gradient_at(Pad *copy, const Adjoint *adjoint, const Span *positions)
+{
+    static const char ZERO[2 * sizeof(long double)];
+    pad_assign(copy, adjoint->pad);
+    read_result_of(copy, adjoint->pad);
+    copy->itemsize = number_size(adjoint->stored.number);
+    for (int i = 0; i < copy->ndim; i++) {
+        Axis *axis = &copy->axes[i];
+        const ptrdiff_t first = adjoint->pad->axes[i].first;
+        axis->sides[BEFORE] = axis->sides[AFTER] = (Side){MODE_CONSTANT, .value = ZERO};
+        set_window(axis, (Span){positions[i].start - first, positions[i].stop - first});
+    }
+}
+
+/* ---- Slots ---- */
+
+/* The items in a slot on the axes that lie inside one in memory, or on all if `index` is -1. */
+static ptrdiff_t items_inside(const GradientTile *tile, int index)
+{
+    const int *order = tile->tiling->order;
+    ptrdiff_t items = 1;
+    for (int i = tile->tiling->gradient->ndim - 1; i >= 0 && order[i] != index; i--) {
+        items *= span_length(tile->frames[order[i]]);
+    }
+    return items;
+}
+
+/* Points a Pad at the place of these positions in a slot. */
+static void aim_at_slot(Pad *pad, const GradientTile *tile, const Span *positions, char *slot)
+{
+    ptrdiff_t stride = pad->itemsize;
+    for (int i = pad->ndim - 1; i >= 0; i--) {
+        const int index = tile->tiling->order[i];
+        pad->axes[index].dst_stride = stride;
+        slot += (positions[index].start - tile->frames[index].start) * stride;
+        stride *= span_length(tile->frames[index]);
+    }
+    pad->dst = slot;
+}
+
+static void view_slot(Pad *pad, const GradientTile *tile, const Span *positions, char *slot)
+{
+    for (int i = 0; i < pad->ndim; i++) {
+        set_window(&pad->axes[i], positions[i]);
+    }
+    aim_at_slot(pad, tile, positions, slot);
+}
+
+static void convert_slot(const GradientTile *tile, char *dst, Format to, const char *src,
+                         Format from)
+{
+    const ptrdiff_t items = items_inside(tile, -1);
+    Loop row = {0, number_size(to.number), number_size(from.number)};
+    for (ptrdiff_t done = 0; done < items && !stop_after(tile->progress, 8 * row.count);
+         done += row.count) {
+        row.count = smaller(items - done, ITEMS_BETWEEN_POLLS);
+        active_kernels()->convert(dst + done * row.dst_stride, to, src + done * row.src_stride,
+                                  from, &(Nest){ONCE, ONCE, row});
+    }
+}
+
+static NEVER_INLINE Status load_slot(const GradientTile *tile, char *slot)
+{
+    const Adjoint *adjoint = tile->tiling->adjoint;
+    const bool converts = converts_gradient(adjoint);
+    Pad copy;
+    read_gradient_at(&copy, adjoint, tile->frames);
+    aim_at_slot(&copy, tile, tile->frames, converts ? tile->spare : slot);
+    TRY(run_pad(&copy, tile->progress));
+    if (converts) {
+        convert_slot(tile, slot, format_of(adjoint->pad), tile->spare, adjoint->stored);
+    }
+    return STATUS_OK;
+}
+
+static NEVER_INLINE Status store_slot(const GradientTile *tile, char *slot)
+{
+    const Adjoint *adjoint = tile->tiling->adjoint;
+    if (converts_gradient(adjoint)) {
+        convert_slot(tile, tile->spare, adjoint->stored, slot, format_of(adjoint->pad));
+        slot = tile->spare;
+    }
+    Pad copy;
+    pad_assign(&copy, adjoint->pad);
+    copy.itemsize = number_size(adjoint->stored.number);
+    view_slot(&copy, tile, tile->spans, slot);
+    read_result_of(&copy, &copy);
+    copy.dst = adjoint->result;
+    for (int i = 0; i < copy.ndim; i++) {
+        copy.axes[i].dst_stride = adjoint->result_strides[i];
+        copy.dst += tile->spans[i].start * adjoint->result_strides[i];
+    }
+    return run_pad(&copy, tile->progress);
+}
+
+/* ---- Undoing the axes ---- */
+
+/* Puts what the forward call had before it padded `index` in the spare slot. */
+static NEVER_INLINE Status replay(const GradientTile *tile, int index)
+{
+    Pad forward;
+    pad_assign(&forward, tile->tiling->gradient);
+    Span positions[MAX_AXES];
+    for (int i = 0; i < forward.ndim; i++) {
+        positions[i] = i < index ? tile->frames[i] : tile->spans[i];
+    }
+    /* The borders of later axes are spent, but are still visited. */
+    const ptrdiff_t bytes = items_inside(tile, -1) * forward.itemsize;
+    for (ptrdiff_t done = 0; done < bytes && !stop_after(tile->progress, WORK_BETWEEN_POLLS);
+         done += COPY_TILE_BYTES) {
+        memset(tile->spare + done, 0, (size_t)smaller(bytes - done, COPY_TILE_BYTES));
+    }
+    view_slot(&forward, tile, positions, tile->spare);
+    return run_pad(&forward, tile->progress);
+}
+
+static bool selects_on(const Axis *axis)
+{
+    return (mode_of(axis, BEFORE)->selects && reaches(axis, BEFORE)) ||
+           (mode_of(axis, AFTER)->selects && reaches(axis, AFTER));
+}
+
+/* Adds the borders in `window`, from a slot whose frame on this axis is `frame`, to `sums`. */
+static NEVER_INLINE Status add_back_slot(const GradientTile *tile, int index, char *sums,
+                                         char *slot, Span frame, Span window)
+{
+    const Pad *gradient = tile->tiling->gradient;
+    AxisBorders borders;
+    borders.summed = tile->frames[index];
+    const ptrdiff_t inner = items_inside(tile, index);
+    const ptrdiff_t outer = items_inside(tile, -1) / (inner * span_length(borders.summed));
+    const ptrdiff_t stride = inner * gradient->itemsize;
+    Pad *pad = &borders.pad;
+    memcpy(pad, gradient, offsetof(Pad, axes));
+    pad->ndim = 3;
+    pad->src = sums;
+    pad->dst = slot + (window.start - frame.start) * stride;
+    pad->axes[0] = (Axis){.extent = outer,
+                          .src_stride = span_length(borders.summed) * stride,
+                          .dst_stride = span_length(frame) * stride};
+    pad->axes[1] = gradient->axes[index];
+    pad->axes[1].src_stride = pad->axes[1].dst_stride = stride;
+    set_window(&pad->axes[1], window);
+    pad->axes[2] =
+        (Axis){.extent = inner, .src_stride = pad->itemsize, .dst_stride = pad->itemsize};
+    if (selects_on(&pad->axes[1])) {
+        TRY(replay(tile, index));
+    }
+    borders.forward = tile->spare;
+    return add_back_borders(&borders, 1, tile->progress);
+}
+
+static Status undo_from(GradientTile *tile, int index, char *slot);
+
+static Status add_back_pieces(GradientTile *tile, int index, Span border, char *sums)
+{
+    char *slot = sums + tile->tiling->slot_bytes;
+    for (ptrdiff_t start = border.start; start < border.stop;) {
+        const Span piece = {start,
+                            start + smaller(tile->tiling->capacity[index], border.stop - start)};
+        tile->frames[index] = piece;
+        TRY(undo_from(tile, index + 1, slot));
+        tile->frames[index] = tile->spans[index];
+        TRY(add_back_slot(tile, index, sums, slot, piece, piece));
+        start = piece.stop;
+    }
+    return STATUS_OK;
+}
+
+/* The window and the data together. */
+static Span hull_of(const Axis *axis)
+{
+    return (Span){smaller(axis->first, 0), larger(axis->first + axis->extent, axis->length)};
+}
+
+/* Fills a slot with the tile, undone on the axes from `index`. The earlier ones have their frames.
+ */
+static Status undo_from(GradientTile *tile, int index, char *slot)
+{
+    const Tiling *tiling = tile->tiling;
+    if (index == tiling->gradient->ndim) {
+        return load_slot(tile, slot);
+    }
+    const Axis *axis = &tiling->gradient->axes[index];
+    tile->frames[index] = tiling->holds_borders[index] ? hull_of(axis) : tile->spans[index];
+    TRY(undo_from(tile, index + 1, slot));
+    if (tiling->holds_borders[index]) {
+        return add_back_slot(tile, index, slot, slot, hull_of(axis), window_of(axis));
+    }
+    for (int side = BEFORE; side <= AFTER && index >= tiling->first_undone; side++) {
+        Span rest = border_span(axis, side);
+        while (shows_border(axis, side, BORDER_FROM_DATA) && span_length(rest) > 0) {
+            const Span part = take_part_that_reaches(&rest, axis, side, tile->spans[index]);
+            TRY(add_back_pieces(tile, index, part, slot));
+        }
+    }
+    return STATUS_OK;
+}
+
+static NEVER_INLINE Status sum_values_of_slot(const GradientTile *tile, char *slot)
+{
+    const int index = tile->tiling->first_undone - 1;
+    Pad view;
+    pad_assign(&view, tile->tiling->gradient);
+    view_slot(&view, tile, tile->spans, slot);
+    return sum_value_gradients(&view, index, tile->tiling->adjoint->values[index], tile->progress);
+}
+
+static void undo_tile(const void *context, const Span *spans, Worker *worker)
+{
+    const Tiling *tiling = context;
+    GradientTile tile;
+    tile.tiling = tiling;
+    tile.spans = spans;
+    tile.spare = worker->scratch;
+    tile.progress = worker->progress;
+    char *slot = worker->scratch +
+                 (converts_gradient(tiling->adjoint) || tiling->selects ? tiling->slot_bytes : 0);
+    Status status = undo_from(&tile, 0, slot);
+    if (status == STATUS_OK) {
+        status =
+            tiling->first_undone > 0 ? sum_values_of_slot(&tile, slot) : store_slot(&tile, slot);
+    }
+    if (status == STATUS_NO_MEMORY) {
+        *tiling->failure = status;
+    }
+}
+
+/* ---- Cutting ---- */
+
+/* Selecting needs whole lanes, of an input that depends on whole lanes of earlier axes. Each tile
+   that a mean reaches sums its border again, so a tile is as thick as that border. */
+static ptrdiff_t least_thickness(const Tiling *tiling, int index)
+{
+    const Axis *axis = &tiling->gradient->axes[index];
+    ptrdiff_t least = tiling->selects ? axis->length : 0;
+    for (int side = BEFORE; side <= AFTER && index >= tiling->first_undone; side++) {
+        if (shows_border(axis, side, BORDER_STATISTIC)) {
+            least += smaller(span_length(border_span(axis, side)),
+                             span_length(statistic_span(axis, side)));
+        }
+    }
+    return larger(smaller(least, axis->length), 1);
+}
+
+/* Returns how many slots a worker needs. */
+static ptrdiff_t cut_into_tiles(Tiling *tiling, Grid *grid)
+{
+    const Pad *gradient = tiling->gradient;
+    ptrdiff_t room = GRADIENT_TILE_BYTES / gradient->itemsize;
+    for (int i = 0; i < gradient->ndim; i++) {
+        room = larger(room / least_thickness(tiling, i), SHORTEST_GRADIENT_TILE_ROW);
+    }
+    ptrdiff_t slots = 1 + (converts_gradient(tiling->adjoint) || tiling->selects);
+    ptrdiff_t bytes = gradient->itemsize;
+    start_grid(grid, room);
+    for (int i = gradient->ndim - 1; i >= 0; i--) {
+        const int index = tiling->order[i];
+        const Axis *axis = &gradient->axes[index];
+        const bool is_undone = index >= tiling->first_undone;
+        const bool has_sums = is_undone && shows_either_border(axis, BORDER_FROM_DATA);
+        const ptrdiff_t most = saturating_product(room, least_thickness(tiling, index));
+        const ptrdiff_t hull = has_sums ? span_length(hull_of(axis)) : 0;
+        const bool holds = has_sums && hull <= most && hull - axis->extent <= axis->length;
+        grid->room = most;
+        const ptrdiff_t thickness =
+            add_grid_axis(grid, index, is_undone ? (Span){0, axis->length} : window_of(axis), 1, 1);
+        tiling->holds_borders[index] = holds;
+        tiling->capacity[index] =
+            holds ? hull : larger(thickness, has_sums ? smaller(axis->extent, most) : 1);
+        slots += has_sums && !holds;
+        room = larger(most / tiling->capacity[index], 1);
+        bytes = saturating_product(bytes, tiling->capacity[index]);
+    }
+    tiling->slot_bytes = saturating_product(divide_up(bytes, CACHE_LINE), CACHE_LINE);
+    return slots;
+}
+
+static Status undo_in_tiles(const Adjoint *adjoint, int first_undone, Progress *progress)
+{
+    const Pad *gradient = adjoint->pad;
+    Status failure = STATUS_OK;
+    Tiling tiling;
+    tiling.adjoint = adjoint;
+    tiling.gradient = gradient;
+    tiling.first_undone = first_undone;
+    tiling.failure = &failure;
+    tiling.selects = false;
+    for (int i = first_undone; i < gradient->ndim; i++) {
+        tiling.selects |= selects_on(&gradient->axes[i]);
+    }
+    order_axes(gradient, tiling.order);
+    Grid grid;
+    const ptrdiff_t slots = cut_into_tiles(&tiling, &grid);
+    /* All the tiles add to the same values, in an order that must not depend on threads. */
+    const Task task = {undo_tile, &tiling, saturating_product(result_bytes(gradient), 2),
+                       saturating_product(slots, tiling.slot_bytes),
+                       .keeps_order = first_undone > 0};
+    TRY(run_grid(&grid, &task, progress));
+    return failure;
+}
+
+Status add_back_in_tiles(const Adjoint *adjoint, Progress *progress)
+{
+    return undo_in_tiles(adjoint, 0, progress);
+}
+
+Status sum_values_in_tiles(const Adjoint *adjoint, int index, Progress *progress)
+{
+    const Axis *axis = &adjoint->pad->axes[index];
+    if (axis->spacing > 1) {
+        return undo_in_tiles(adjoint, index + 1, progress);
+    }
+    Pad border;
+    Adjoint of_border = *adjoint;
+    of_border.pad = &border;
+    for (int side = BEFORE; side <= AFTER; side++) {
+        if (shows_border(axis, side, BORDER_CONSTANT | BORDER_RAMP)) {
+            pad_assign(&border, adjoint->pad);
+            narrow_window(&border, index, border_span(axis, side));
+            TRY(undo_in_tiles(&of_border, index + 1, progress));
+        }
+    }
+    return STATUS_OK;
+}
