@@ -223,6 +223,13 @@ enum {
     FEWEST_TAP_WINDOW_ITEMS = 256,
     /* In shorter rows the ends would be most of the work, so the tile is padded instead. */
     SHORTEST_DIRECT_FILTER_ROW = 32,
+    /* What a row of a padded tile costs for each tap: its bytes and this many more, or if it is
+       shorter than a vector, a vector for each real. Copying it out costs as much as a few taps. */
+    FILTER_ROW_WORK = 64,
+    FILTER_VECTOR_BYTES = 32,
+    TAPS_FOR_A_COPY = 6,
+    /* A row this long gains nothing from being joined to the next. */
+    LONGEST_FLAT_FILTER_ROW = 1024,
     /* A small stencil does the ends of its rows column by column, also without padding, */
     MOST_END_COLUMNS = 8,
     MOST_END_TAPS = 64,

@@ -45,17 +45,6 @@ void read_gradient_at(Pad *copy, const Adjoint *adjoint, const Span *positions)
 
 /* ---- Slots ---- */
 
-/* The items in a slot on the axes that lie inside one in memory, or on all if `index` is -1. */
-static ptrdiff_t items_inside(const GradientTile *tile, int index)
-{
-    const int *order = tile->tiling->order;
-    ptrdiff_t items = 1;
-    for (int i = tile->tiling->gradient->ndim - 1; i >= 0 && order[i] != index; i--) {
-        items *= span_length(tile->frames[order[i]]);
-    }
-    return items;
-}
-
 /* Points a Pad at the place of these positions in a slot. */
 static void aim_at_slot(Pad *pad, const GradientTile *tile, const Span *positions, char *slot)
 {
@@ -80,7 +69,10 @@ static void view_slot(Pad *pad, const GradientTile *tile, const Span *positions,
 static void convert_slot(const GradientTile *tile, char *dst, Format to, const char *src,
                          Format from)
 {
-    const ptrdiff_t items = items_inside(tile, -1);
+    ptrdiff_t items = 1;
+    for (int i = 0; i < tile->tiling->gradient->ndim; i++) {
+        items *= span_length(tile->frames[i]);
+    }
     Loop row = {0, number_size(to.number), number_size(from.number)};
     for (ptrdiff_t done = 0; done < items && !stop_after(tile->progress, 8 * row.count);
          done += row.count) {
@@ -126,21 +118,11 @@ static NEVER_INLINE Status store_slot(const GradientTile *tile, char *slot)
 
 /* ---- Undoing the axes ---- */
 
-/* Puts what the forward call had before it padded `index` in the spare slot. */
-static NEVER_INLINE Status replay(const GradientTile *tile, int index)
+/* Puts what the forward call had at these positions in the spare slot. */
+static NEVER_INLINE Status replay(const GradientTile *tile, const Span *positions)
 {
     Pad forward;
     pad_assign(&forward, tile->tiling->gradient);
-    Span positions[MAX_AXES];
-    for (int i = 0; i < forward.ndim; i++) {
-        positions[i] = i < index ? tile->frames[i] : tile->spans[i];
-    }
-    /* The borders of later axes are spent, but are still visited. */
-    const ptrdiff_t bytes = items_inside(tile, -1) * forward.itemsize;
-    for (ptrdiff_t done = 0; done < bytes && !stop_after(tile->progress, WORK_BETWEEN_POLLS);
-         done += COPY_TILE_BYTES) {
-        memset(tile->spare + done, 0, (size_t)smaller(bytes - done, COPY_TILE_BYTES));
-    }
     view_slot(&forward, tile, positions, tile->spare);
     return run_pad(&forward, tile->progress);
 }
@@ -151,34 +133,38 @@ static bool selects_on(const Axis *axis)
            (mode_of(axis, AFTER)->selects && reaches(axis, AFTER));
 }
 
-/* Adds the borders in `window`, from a slot whose frame on this axis is `frame`, to `sums`. */
-static NEVER_INLINE Status add_back_slot(const GradientTile *tile, int index, char *sums,
-                                         char *slot, Span frame, Span window)
+/* Adds the borders in `window` from the latest slot to `sums`, whose frame is `summed`, and makes
+   that the latest. */
+static NEVER_INLINE Status add_back_slot(GradientTile *tile, int index, char *sums, Span summed,
+                                         char *slot, Span window)
 {
     const Pad *gradient = tile->tiling->gradient;
-    AxisBorders borders;
-    borders.summed = tile->frames[index];
-    const ptrdiff_t inner = items_inside(tile, index);
-    const ptrdiff_t outer = items_inside(tile, -1) / (inner * span_length(borders.summed));
-    const ptrdiff_t stride = inner * gradient->itemsize;
-    Pad *pad = &borders.pad;
-    memcpy(pad, gradient, offsetof(Pad, axes));
-    pad->ndim = 3;
-    pad->src = sums;
-    pad->dst = slot + (window.start - frame.start) * stride;
-    pad->axes[0] = (Axis){.extent = outer,
-                          .src_stride = span_length(borders.summed) * stride,
-                          .dst_stride = span_length(frame) * stride};
-    pad->axes[1] = gradient->axes[index];
-    pad->axes[1].src_stride = pad->axes[1].dst_stride = stride;
-    set_window(&pad->axes[1], window);
-    pad->axes[2] =
-        (Axis){.extent = inner, .src_stride = pad->itemsize, .dst_stride = pad->itemsize};
-    if (selects_on(&pad->axes[1])) {
-        TRY(replay(tile, index));
+    const bool selects = selects_on(&gradient->axes[index]);
+    /* The borders of later axes are spent, but mere sums are quicker for not skipping them. */
+    Span positions[MAX_AXES];
+    for (int i = 0; i < gradient->ndim; i++) {
+        positions[i] = selects && i > index ? tile->spans[i] : tile->frames[i];
     }
-    borders.forward = tile->spare;
-    return add_back_borders(&borders, 1, tile->progress);
+    AxisBorders borders;
+    Pad *pad = &borders.pad;
+    pad_assign(pad, gradient);
+    const Span frame = tile->frames[index];
+    tile->frames[index] = positions[index] = summed;
+    view_slot(pad, tile, positions, sums);
+    read_result_of(pad, pad);
+    if (selects) {
+        positions[index] = tile->spans[index];
+        TRY(replay(tile, positions));
+    }
+    tile->frames[index] = frame;
+    positions[index] = window;
+    aim_at_slot(pad, tile, positions, slot);
+    tile->frames[index] = summed;
+    pad->axes[index].length = gradient->axes[index].length;
+    set_window(&pad->axes[index], window);
+    borders.summed = summed;
+    borders.forward = tile->spare + (pad->src - sums);
+    return add_back_borders(&borders, index, tile->progress);
 }
 
 static Status undo_from(GradientTile *tile, int index, char *slot);
@@ -191,8 +177,7 @@ static Status add_back_pieces(GradientTile *tile, int index, Span border, char *
                             start + smaller(tile->tiling->capacity[index], border.stop - start)};
         tile->frames[index] = piece;
         TRY(undo_from(tile, index + 1, slot));
-        tile->frames[index] = tile->spans[index];
-        TRY(add_back_slot(tile, index, sums, slot, piece, piece));
+        TRY(add_back_slot(tile, index, sums, tile->spans[index], slot, piece));
         start = piece.stop;
     }
     return STATUS_OK;
@@ -204,8 +189,7 @@ static Span hull_of(const Axis *axis)
     return (Span){smaller(axis->first, 0), larger(axis->first + axis->extent, axis->length)};
 }
 
-/* Fills a slot with the tile, undone on the axes from `index`. The earlier ones have their frames.
- */
+/* Fills a slot with the tile, undone on the axes from `index`. Earlier ones have their frames. */
 static Status undo_from(GradientTile *tile, int index, char *slot)
 {
     const Tiling *tiling = tile->tiling;
@@ -216,7 +200,7 @@ static Status undo_from(GradientTile *tile, int index, char *slot)
     tile->frames[index] = tiling->holds_borders[index] ? hull_of(axis) : tile->spans[index];
     TRY(undo_from(tile, index + 1, slot));
     if (tiling->holds_borders[index]) {
-        return add_back_slot(tile, index, slot, slot, hull_of(axis), window_of(axis));
+        return add_back_slot(tile, index, slot, hull_of(axis), slot, window_of(axis));
     }
     for (int side = BEFORE; side <= AFTER && index >= tiling->first_undone; side++) {
         Span rest = border_span(axis, side);

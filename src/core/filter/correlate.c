@@ -39,6 +39,7 @@ typedef struct {
     /* Scratch holds the padded tile, then it as read if it `converts`, then the result's tile. */
     ptrdiff_t padded_strides[MAX_AXES], tile_strides[MAX_AXES];
     ptrdiff_t window_items, padded_items, raw_offset, tile_offset;
+    ptrdiff_t flat_stride; /* in scratch, axes up to this stride are one row, halos and all */
     Taps taps;
     Stencil on_source, on_scratch;
     int end_count;
@@ -135,10 +136,14 @@ static void sweep_box(const Filter *filter, const Box *box, Block dst, Block src
     }
     /* Rows that follow on without a gap, such as the colours of pixels, are one row. */
     sweep.row_bytes = span_length(box->spans[filter->row_axis]) * filter->correlation->itemsize;
-    while (sweep.count > 0 && sweep.end_count == 0 &&
-           sweep.loops[sweep.count - 1].dst_stride == sweep.row_bytes &&
-           sweep.loops[sweep.count - 1].src_stride == sweep.row_bytes) {
-        sweep.row_bytes *= sweep.loops[--sweep.count].count;
+    for (; sweep.count > 0 && sweep.end_count == 0; sweep.count--) {
+        const Loop rows = sweep.loops[sweep.count - 1];
+        const bool within_flat_row = rows.src_stride > 0 && rows.src_stride <= filter->flat_stride;
+        if (rows.dst_stride != rows.src_stride ||
+            (rows.src_stride != sweep.row_bytes && !within_flat_row)) {
+            break;
+        }
+        sweep.row_bytes += (rows.count - 1) * rows.src_stride;
     }
     if (sweep.count == 0) {
         sweep.loops[sweep.count++] = ONCE;
@@ -353,6 +358,36 @@ static ptrdiff_t cut_into_tiles(Filter *filter, Grid *grid, ptrdiff_t budget)
     return items;
 }
 
+/* Short rows leave the vectors empty. Several can be filtered as one, with the halos between them,
+   if what counts is then copied out. Returns the cheapest flat_stride, or 0 to leave out all halos.
+ */
+static ptrdiff_t choose_flat_stride(const Filter *filter)
+{
+    const ptrdiff_t itemsize = filter->correlation->itemsize;
+    const ptrdiff_t real_size = number_size(part_of(filter->correlation->number));
+    ptrdiff_t chosen = 0;
+    double least = 0;
+    ptrdiff_t items = 1;
+    ptrdiff_t bytes = itemsize;
+    for (int i = filter->pad->ndim - 1; i >= 0 && bytes < LONGEST_FLAT_FILTER_ROW; i--) {
+        const int axis = filter->order[i];
+        items *= filter->tile[axis];
+        bytes += (filter->tile[axis] - 1) * filter->padded_strides[axis];
+        const bool has_halos = bytes > items * itemsize;
+        const ptrdiff_t row_work = bytes < FILTER_VECTOR_BYTES
+                                       ? bytes / real_size * FILTER_VECTOR_BYTES
+                                       : bytes + FILTER_ROW_WORK;
+        const double work =
+            (double)row_work * (double)filter->taps.count / (double)(items * itemsize) +
+            (has_halos ? TAPS_FOR_A_COPY : 0);
+        if (least == 0 || work < least) {
+            least = work;
+            chosen = has_halos ? filter->padded_strides[axis] : 0;
+        }
+    }
+    return chosen;
+}
+
 /* Returns the bytes of scratch that a worker needs. */
 static ptrdiff_t plan_tiles(Filter *filter, Grid *grid)
 {
@@ -369,6 +404,13 @@ static ptrdiff_t plan_tiles(Filter *filter, Grid *grid)
         filter->padded_items > larger(most, saturating_product(taps, budget))) {
         filter->separates_taps = true;
         items = cut_into_tiles(filter, grid, clamp(most / taps, FEWEST_TAP_WINDOW_ITEMS, budget));
+    }
+    const bool has_vectors = precision_of(filter->correlation->number) != PRECISION_EXTENDED;
+    filter->flat_stride = has_vectors && !filter->is_direct ? choose_flat_stride(filter) : 0;
+    if (filter->flat_stride > 0) {
+        filter->writes_rows = false;
+        memcpy(filter->tile_strides, filter->padded_strides, (size_t)pad->ndim * sizeof(ptrdiff_t));
+        items = filter->window_items;
     }
     const ptrdiff_t padded_bytes = aligned_size(filter->padded_items, itemsize);
     filter->raw_offset = filter->converts ? padded_bytes : 0;

@@ -109,6 +109,9 @@ static void NAMED(accumulate)(char *dst, const char *src, const Nest *shared, pt
     if (parts == 1 && nest.inner.dst_stride == -REAL_BYTES && nest.inner.src_stride == REAL_BYTES) {
         nest.inner = (Loop){nest.inner.count, -REAL_BYTES, REAL_BYTES};
         NAMED(add_nest)(dst, src, nest, 1, scale);
+    } else if (parts == 1 && nest.inner.dst_stride == REAL_BYTES && nest.inner.src_stride == 0) {
+        nest.inner = (Loop){nest.inner.count, REAL_BYTES, 0};
+        NAMED(add_nest)(dst, src, nest, 1, scale);
     } else if (parts == 1) {
         NAMED(add_nest)(dst, src, nest, 1, scale);
     } else if (parts == 2) {
