@@ -183,6 +183,8 @@ enum {
     LENGTH_WORTH_SAMPLING = 1 << 15,
     MEDIAN_SAMPLES = 1024,
     SAMPLE_MARGIN = 42,
+    /* The lane is then sifted in pieces so small that the next arrives meanwhile. */
+    SIFTED_BYTES = 2048,
     /* Fewer cells are reflected in less time than it takes to build the shuffles. */
     FEWEST_SHUFFLED_ODD_CELLS = 32,
     /* The registers hold this many weights of a filter, or else this many of its sums. */

@@ -91,13 +91,14 @@ static inline Octet widen_halves(Bytes16 halves)
     return _mm256_cvtph_ps((__m128i)halves);
 }
 
-static ALWAYS_INLINE Bytes16 round_to_halves(Octet floats)
+static ALWAYS_INLINE Bytes16 round_to_halves(Octet floats, bool may_underflow)
 {
     /* To NumPy, but not to x86, what rounds up to the least normal number has underflowed. */
     const __m128i halves = _mm256_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT);
     const __m128i sizes = _mm_and_si128(halves, _mm_set1_epi16(HALF_SIGN - 1));
-    if (_mm_movemask_epi8(_mm_cmpeq_epi16(sizes, _mm_set1_epi16(HALF_MIN_NORMAL)))) {
-        return portable_round_to_halves(floats);
+    if (may_underflow &&
+        _mm_movemask_epi8(_mm_cmpeq_epi16(sizes, _mm_set1_epi16(HALF_MIN_NORMAL)))) {
+        return portable_round_to_halves(floats, true);
     }
     return (Bytes16)halves;
 }

@@ -56,8 +56,9 @@ static inline Octet widen_halves(Bytes16 halves)
     return load_octet((float32x4_t[]){low, high});
 }
 
-static inline Bytes16 round_to_halves(Octet floats)
+static inline Bytes16 round_to_halves(Octet floats, bool may_underflow)
 {
+    (void)may_underflow;
     float32x4_t quads[2];
     store_octet(quads, floats);
     return (Bytes16)vcvt_high_f16_f32(vcvt_f16_f32(quads[0]), quads[1]);

@@ -227,9 +227,11 @@ static inline Octet portable_widen_halves(Bytes16 halves)
     return floats;
 }
 
-/* Raises overflow and underflow as NumPy does. */
-static NEVER_INLINE __attribute__((unused)) Bytes16 portable_round_to_halves(Octet floats)
+/* Raises overflow and underflow as NumPy does. A tier may be quicker if the tiny ones are exact. */
+static NEVER_INLINE __attribute__((unused)) Bytes16 portable_round_to_halves(Octet floats,
+                                                                             bool may_underflow)
 {
+    (void)may_underflow;
     Half halves[8];
     for (int i = 0; i < 8; i++) {
         halves[i] = half_from_float(floats[i]);

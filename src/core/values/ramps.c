@@ -132,9 +132,11 @@ static void write_side(const FaceTile *tile, int side_index, bool has_flat_lane)
     Span left = border_span(axis, side_index);
     const ptrdiff_t outermost =
         side_index == BEFORE ? -side->width : axis->length + side->width - 1;
-    /* That of an integer ramp is the same in every lane. Any other needs no slopes if it is all. */
-    if (((is_uniform_outside(&ramp) && lie_in_rows(tile)) || (side->width == 1 && has_flat_lane)) &&
-        left.start <= outermost && outermost < left.stop) {
+    /* That of an integer ramp is a quick fill of a row. Any other is done apart only if it is all,
+       and gathering and scattering its lanes would cost more than vectors save. */
+    const bool is_apart =
+        lie_in_rows(tile) ? is_uniform_outside(&ramp) : side->width == 1 && has_flat_lane;
+    if (is_apart && left.start <= outermost && outermost < left.stop) {
         kernels->outermost(result_at(tile, outermost), edges_of(tile, side_index), &lanes, &ramp);
         left = side_index == BEFORE ? (Span){left.start + 1, left.stop}
                                     : (Span){left.start, left.stop - 1};

@@ -100,7 +100,7 @@ DEFINE_BATCHES(double_to_int32, BATCH_ITEMS, 8, 4, narrow_batch(to, from, NUMBER
 DEFINE_BATCHES(double_to_half, BATCH_ITEMS, 8, 2, narrow_batch(to, from, NUMBER_FLOAT16))
 DEFINE_BATCHES(half_to_single, BATCH_ITEMS, 2, 4, store_octet(to, widen_halves(load16(from))),
                store_octet(to + 32, widen_halves(load16(from + 16))))
-DEFINE_BATCHES(single_to_half, 8, 4, 2, store16(to, round_to_halves(load_octet(from))))
+DEFINE_BATCHES(single_to_half, 8, 4, 2, store16(to, round_to_halves(load_octet(from), true)))
 
 /* Other pairs go by way of a third type. */
 static Step *const CASTS[NUMBER_COMPLEX64][NUMBER_COUNT] = {

@@ -20,7 +20,7 @@ static ALWAYS_INLINE Bytes16 halves_of_quads(Quad first, Quad second)
 {
     const FloatQuad a = floats_for_rounding(first);
     const FloatQuad b = floats_for_rounding(second);
-    return round_to_halves((Octet){a[0], a[1], a[2], a[3], b[0], b[1], b[2], b[3]});
+    return round_to_halves((Octet){a[0], a[1], a[2], a[3], b[0], b[1], b[2], b[3]}, true);
 }
 
 /* Rounds down, and keeps the low `size` bytes. Both are needless if the values are in range. */

@@ -19,22 +19,8 @@ static ALWAYS_INLINE Bytes16 load_ends(const char *src, ptrdiff_t size, ptrdiff_
     return (Bytes16)(Ends){head, tail};
 }
 
-static ALWAYS_INLINE void store_ends(char *dst, ptrdiff_t size, Bytes16 ends)
-{
-    const uint64_t head = ((Ends)ends)[0];
-    const uint64_t tail = ((Ends)ends)[1];
-    memcpy(dst, &head, 8);
-    memcpy(dst + size - 8, &tail, 8);
-}
-
 /* Where load_ends puts a byte. */
 static inline uint8_t place_in_ends(ptrdiff_t byte, ptrdiff_t size, ptrdiff_t half)
 {
     return (uint8_t)(byte < half ? byte : 8 + byte - (size - half));
-}
-
-/* Where store_ends puts a byte of the vector. */
-static inline ptrdiff_t byte_of_ends(int place, ptrdiff_t size)
-{
-    return place < 8 ? place : size - 16 + place;
 }

@@ -332,10 +332,14 @@ static bool KEYED(sift)(KEYED(Search) * search, KEY *highest, const char *lane, 
     *search = (KEYED(Search)){keys, 0, along.count / 2, low, high};
     *highest = KEY_MIN;
     for (ptrdiff_t done = 0; done < along.count && !progress->stopped;
-         done += STAGE_BYTES / KEY_BYTES) {
-        const ptrdiff_t count = smaller(STAGE_BYTES / KEY_BYTES, along.count - done);
+         done += SIFTED_BYTES / KEY_BYTES) {
+        const ptrdiff_t count = smaller(SIFTED_BYTES / KEY_BYTES, along.count - done);
         KEY *more = keys + search->length;
         gather_stretch(more, lane + done * along.src_stride, format, count, along.src_stride);
+        for (ptrdiff_t ahead = 0; along.src_stride == KEY_BYTES && ahead < SIFTED_BYTES;
+             ahead += CACHE_LINE) {
+            PREFETCH_AHEAD(lane + done * KEY_BYTES, SIFTED_BYTES + ahead);
+        }
         const KEY greatest = KEYED(start_search)(more, count, encoding).high;
         *highest = greatest > *highest ? greatest : *highest;
         search->target -= KEYED(total_above)(

@@ -33,7 +33,7 @@ static inline Bytes reflect_half(Bytes edge, Bytes x)
     for (ptrdiff_t i = 0; i < VECTOR_BYTES / 16; i++) {
         /* Doubled by way of the top of a float's range, it overflows just where a half would. */
         const Octet twice = widen_halves(load16((char *)&edge + 16 * i)) * 0x1p113F * 0x1p-112F;
-        blocks[i] = round_to_halves(twice - widen_halves(load16((char *)&x + 16 * i)));
+        blocks[i] = round_to_halves(twice - widen_halves(load16((char *)&x + 16 * i)), false);
     }
     return load_blocks((const char *)blocks, 16);
 }
@@ -96,7 +96,7 @@ static ALWAYS_INLINE void reflect_row(Reflector op, char *to, const char *from, 
 }
 
 /* For lines of small cells, which have an element of each of a few lanes, as pixels do. A stretch
-   is as many cells as fit in a block. With cells of 3 bytes:
+   is as many cells as a line has or a block holds. With cells of 3 bytes:
 
      source                 ... abc def ghi jkl mno EEE      (EEE is the edge)
      picked by `reverse`        mno jkl ghi def abc
@@ -106,43 +106,56 @@ typedef struct {
     Bytes16 reverse, repeat;
 } CellShuffles;
 
-static ptrdiff_t end_of_cell(ptrdiff_t cell)
+/* What load_ends takes from each end of so many bytes. */
+static ALWAYS_INLINE ptrdiff_t end_of(ptrdiff_t bytes)
 {
-    return cell == 1 ? 1 : cell < 4 ? 2 : 4;
+    return bytes >= 8 ? 8 : bytes >= 4 ? 4 : bytes >= 2 ? 2 : 1;
 }
 
-/* A cell has up to 8 bytes. */
-static CellShuffles shuffles_for(ptrdiff_t cell)
+/* A cell has up to 8 bytes, and a line at least two cells. */
+static CellShuffles shuffles_for(ptrdiff_t cell, ptrdiff_t count)
 {
-    const ptrdiff_t stretch = 16 / (int)cell * cell;
-    uint8_t reverse[16];
-    uint8_t repeat[16];
-    ptrdiff_t within = 0;
-    for (int place = 0; place < 16; place++, within = within + 1 < cell ? within + 1 : 0) {
-        const ptrdiff_t byte = byte_of_ends(place, stretch);
-        within = place == 8 ? (int)byte % (int)cell : within;
-        reverse[place] = place_in_ends(stretch - cell - (byte - within) + within, stretch, 8);
-        repeat[place] = place_in_ends(within, cell, end_of_cell(cell));
+    const ptrdiff_t stretch = smaller(16 / (int)cell, count) * cell;
+    const ptrdiff_t end = end_of(stretch);
+    uint8_t picks[2][16];
+    memset(picks, PICK_NOTHING, sizeof picks);
+    for (ptrdiff_t byte = 0, within = 0; byte < stretch;
+         byte++, within = within + 1 < cell ? within + 1 : 0) {
+        const uint8_t reversed =
+            place_in_ends(stretch - cell - (byte - within) + within, stretch, end);
+        const uint8_t repeated = place_in_ends(within, cell, smaller(end_of(cell), 4));
+        if (byte < end) {
+            picks[0][byte] = reversed;
+            picks[1][byte] = repeated;
+        }
+        if (byte >= stretch - end) {
+            picks[0][8 + byte - (stretch - end)] = reversed;
+            picks[1][8 + byte - (stretch - end)] = repeated;
+        }
     }
-    return (CellShuffles){cell, stretch, load16(reverse), load16(repeat)};
+    return (CellShuffles){cell, stretch, load16(picks[0]), load16(picks[1])};
 }
 
+/* `end` is end_of(stretch), and a constant. Below 8, the stretch is the entire line. */
 static ALWAYS_INLINE void reflect_cells(Reflector op, char *to, const char *from, const char *edge,
-                                        ptrdiff_t count, CellShuffles shuffles)
+                                        ptrdiff_t count, CellShuffles shuffles, ptrdiff_t end)
 {
     const ptrdiff_t cell = shuffles.cell;
     const ptrdiff_t stretch = shuffles.stretch;
-    const ptrdiff_t last = count * cell - stretch;
-    const Bytes16 edge_cell = cell >= 4   ? load_ends(edge, cell, 4)
-                              : cell >= 2 ? load_ends(edge, cell, 2)
-                                          : load_ends(edge, cell, 1);
+    const ptrdiff_t last = end < 8 ? 0 : count * cell - stretch;
+    const Bytes16 edge_cell = op.size >= 4 || cell >= 4   ? load_ends(edge, cell, 4)
+                              : op.size >= 2 || cell >= 2 ? load_ends(edge, cell, 2)
+                                                          : load_ends(edge, cell, 1);
     const Bytes edges = extend16(shuffle16(edge_cell, shuffles.repeat));
-    for (ptrdiff_t next = 0; next < last + stretch; next += stretch) {
-        const ptrdiff_t i = smaller(next, last);
+    for (ptrdiff_t i = 0;; i = smaller(i + stretch, last)) {
         const Bytes16 x =
-            shuffle16(load_ends(from + cell - stretch - i, stretch, 8), shuffles.reverse);
-        const Bytes reflected = reflect(op, edges, extend16(x));
-        store_ends(to + i, stretch, load16(&reflected));
+            shuffle16(load_ends(from + cell - stretch - i, stretch, end), shuffles.reverse);
+        const Uint64s ends = (Uint64s)reflect(op, edges, extend16(x));
+        memcpy(to + i, &(uint64_t){ends[0]}, (size_t)end);
+        memcpy(to + i + stretch - end, &(uint64_t){ends[1]}, (size_t)end);
+        if (i == last) {
+            return;
+        }
     }
 }
 
@@ -159,8 +172,14 @@ static ALWAYS_INLINE void run_walk(Reflector op, char *dst, const char *src, con
     } else if (arrangement == IN_ROWS && VECTOR_BYTES > 16) {
         FOR_EACH_LINE(walk, reflect_row(op, to, from, edge, line.count * size, 16))
     } else if (arrangement == IN_CELLS && HAS_SHUFFLE && size <= 8) {
-        const CellShuffles shuffles = shuffles_for(line.dst_stride);
-        FOR_EACH_LINE(walk, reflect_cells(op, to, from, edge, line.count, shuffles))
+        const CellShuffles shuffles = shuffles_for(line.dst_stride, line.count);
+        if (size > 2 || shuffles.stretch >= 8) {
+            FOR_EACH_LINE(walk, reflect_cells(op, to, from, edge, line.count, shuffles, 8))
+        } else if (size > 1 || shuffles.stretch >= 4) {
+            FOR_EACH_LINE(walk, reflect_cells(op, to, from, edge, line.count, shuffles, 4))
+        } else {
+            FOR_EACH_LINE(walk, reflect_cells(op, to, from, edge, line.count, shuffles, 2))
+        }
     } else {
         FOR_EACH_LINE(
             walk, UNROLLED_TWICE for (ptrdiff_t i = 0; i < line.count; i++) {
@@ -242,7 +261,7 @@ static Arrangement plan_walk(Walk *walk, ptrdiff_t size, const Edges *edges, con
         return IN_ROWS;
     }
     if (HAS_SHUFFLE && cell <= 8 && along.dst_stride == cell && along.src_stride == -cell &&
-        (along.count + 1) * cell > 16 &&
+        along.count * cell > larger(2 * size, cell) &&
         groups.count * lanes.count * along.count >= FEWEST_SHUFFLED_ODD_CELLS) {
         *walk = are_cells ? (Walk){{ONCE, groups, along}, edges->data, {0, by_group, 0}}
                           : (Walk){{groups, lanes, along}, edges->data, {by_group, by_lane, 0}};

@@ -16,7 +16,9 @@ typedef struct {
     bool (*has_near)(const char *edges, ptrdiff_t count, ptrdiff_t parts, const char *end);
     void (*enumerate)(void *terms, ptrdiff_t count, ptrdiff_t parts, ptrdiff_t first,
                       ptrdiff_t step);
-    bool (*divide)(void *terms, ptrdiff_t count, ptrdiff_t parts, const void *width);
+    void (*divide)(void *terms, ptrdiff_t count, ptrdiff_t parts, const void *width,
+                   bool is_power_of_two);
+    bool (*has_zero)(const void *terms, ptrdiff_t count, ptrdiff_t parts);
     void (*multiply)(char *dst, const Products *products, ptrdiff_t parts, const char *end);
 } Arithmetic;
 
@@ -62,16 +64,15 @@ static ALWAYS_INLINE void round_terms(Terms terms, void *values, ptrdiff_t count
     }
 }
 
-/* Returns whether any quotient is zero. */
-static ALWAYS_INLINE bool divide_by_width(Terms terms, void *values, ptrdiff_t count,
+static ALWAYS_INLINE void divide_by_width(Terms terms, void *values, ptrdiff_t count,
                                           const Ramp *ramp)
 {
     extended width;
     terms.arithmetic->enumerate(&width, 1, 1, ramp->width, 0);
     round_terms(terms, &width, 1);
-    const bool has_zero = terms.arithmetic->divide(values, count, terms.parts, &width);
+    terms.arithmetic->divide(values, count, terms.parts, &width,
+                             (ramp->width & (ramp->width - 1)) == 0);
     round_terms(terms, values, count);
-    return terms.are_halves ? divide_float(values, count, 1, &(float){1}) : has_zero;
 }
 
 /* slopes = edges - end, where the edges are already terms. */
@@ -106,7 +107,8 @@ static bool has_flat_lane(const char *src, const Nest *lanes, const Ramp *ramp)
         return false;
     }
     subtract_end(terms, slopes, edges, count, ramp);
-    return divide_by_width(terms, slopes, count, ramp);
+    divide_by_width(terms, slopes, count, ramp);
+    return terms.arithmetic->has_zero(slopes, count, terms.parts);
 }
 
 static void find_slopes(void *slopes, const char *src, const Nest *lanes, const Ramp *ramp)
@@ -312,13 +314,9 @@ static void write_outermost(char *dst, const char *src, const Nest *lanes, const
         return;
     }
     const double end = load_double(ramp->end);
-    const ptrdiff_t size = number_size(number);
-    const bool is_dense = nest.inner.dst_stride == size && nest.inner.src_stride == size;
-    if (size == 8 && is_dense) {
-        FOR_EACH_ROW(nest, outermost_row(to, from, (Loop){nest.inner.count, 8, 8}, end, false))
-    } else if (size == 8) {
+    if (number == NUMBER_FLOAT64) {
         FOR_EACH_ROW(nest, outermost_row(to, from, nest.inner, end, false))
-    } else if (is_dense) {
+    } else if (nest.inner.dst_stride == 4 && nest.inner.src_stride == 4) {
         FOR_EACH_ROW(nest, outermost_row(to, from, (Loop){nest.inner.count, 4, 4}, end, true))
     } else {
         FOR_EACH_ROW(nest, outermost_row(to, from, nest.inner, end, true))

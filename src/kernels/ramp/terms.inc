@@ -47,24 +47,33 @@ static void NAMED(enumerate)(void *dst, ptrdiff_t count, ptrdiff_t parts, ptrdif
     }
 }
 
-/* The divisor is a real. Returns whether any quotient is zero. */
-static bool NAMED(divide)(void *dst, ptrdiff_t count, ptrdiff_t parts, const void *width)
+/* The divisor is a real. If it is a power of two, its reciprocal is exact. */
+static void NAMED(divide)(void *dst, ptrdiff_t count, ptrdiff_t parts, const void *width,
+                          bool is_power_of_two)
 {
     REAL *terms = dst;
     const REAL divisor = *(const REAL *)width;
-    ptrdiff_t zeros = 0;
+    const REAL reciprocal = 1 / divisor;
     for (ptrdiff_t i = 0; parts == 1 && i < count; i++) {
-        terms[i] /= divisor;
-        zeros += terms[i] == 0;
+        terms[i] = is_power_of_two ? terms[i] * reciprocal : terms[i] / divisor;
     }
     /* NumPy's complex division, for a real divisor. The zeros show in infinities and signs. */
     for (ptrdiff_t i = 0; parts == 2 && i < 2 * count; i += 2) {
         const REAL re = terms[i];
-        terms[i] = (re + terms[i + 1] * 0) * (1 / divisor);
-        terms[i + 1] = (terms[i + 1] - re * 0) * (1 / divisor);
-        zeros += (terms[i] == 0) & (terms[i + 1] == 0);
+        const REAL im = terms[i + 1];
+        terms[i] = (re + im * 0) * reciprocal;
+        terms[i + 1] = (im + re * -(REAL)0) * reciprocal;
     }
-    return zeros > 0;
+}
+
+static bool NAMED(has_zero)(const void *src, ptrdiff_t count, ptrdiff_t parts)
+{
+    for (const REAL *term = src; term < (const REAL *)src + count * parts; term += parts) {
+        if (term[0] == 0 && term[parts - 1] == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* The period is 1. */
@@ -95,6 +104,6 @@ static void NAMED(multiply)(char *dst, const Products *shared, ptrdiff_t parts, 
 }
 
 static const Arithmetic NAMED(arithmetic) = {NAMED(subtract), NAMED(has_near), NAMED(enumerate),
-                                             NAMED(divide), NAMED(multiply)};
+                                             NAMED(divide),   NAMED(has_zero), NAMED(multiply)};
 
 #undef REAL

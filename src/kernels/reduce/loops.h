@@ -70,6 +70,11 @@ static ALWAYS_INLINE void reduce_strip(Operation op, Bytes *totals, int count, c
                                 totals[v]);
         }
     }
+    if (count == 1 && op.any_order) {
+        totals[0] = reduce_column(op, totals[0], src + rows.src_stride, rows.count - 1,
+                                  rows.src_stride, flip);
+        return;
+    }
     for (ptrdiff_t row = 1; row < rows.count; row++) {
         for (ptrdiff_t v = 0; v < count; v++) {
             totals[v] =
@@ -291,6 +296,10 @@ static ALWAYS_INLINE void reduce_scattered(Operation op, char *totals, const cha
         name##_interleaved,                                                                        \
         if (tile->lanes.count == 1) {                                                              \
             reduce_interleaved(name##_op, totals, src, tile, 1, job);                              \
+        } else if ((itemsize) == 1 && tile->lanes.count == 3) { /* colours */                      \
+                                                                reduce_interleaved(name##_op,      \
+                                                                                   totals, src,    \
+                                                                                   tile, 3, job);  \
         } else { reduce_interleaved(name##_op, totals, src, tile, tile->lanes.count, job); })      \
     static const Reducer name = {total_size, false, name##_across,                                 \
                                  (any_order) ? name##_interleaved : NULL, name##_scattered};

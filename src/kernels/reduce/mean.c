@@ -31,13 +31,17 @@ DEFINE_REDUCER(sum_of_16, 2, 4, 0, true, flipped, add_32)
 enum { LONGEST_SUM_OF_8 = 256, LONGEST_SUM_OF_16 = 32768 };
 
 static ALWAYS_INLINE void divide_totals(char *restrict results, const char *restrict totals,
-                                        ptrdiff_t count, float length, ptrdiff_t size,
+                                        ptrdiff_t count, ptrdiff_t length, ptrdiff_t size,
                                         uint32_t sign)
 {
+    /* The reciprocal of a power of two is exact, and a short odd length leaves no quotient near a
+     * half. */
+    const bool multiplies = (length & (length - 1)) == 0 || (length % 2 && length < 64);
+    const float divisor = (float)length;
     for (ptrdiff_t i = 0; i < count; i++) {
+        const float total = (float)(int32_t)load_unsigned(totals + 2 * size * i, 2 * size);
         /* Adding 2**23 rounds to an integer, which is then in the low bits. */
-        const float rounded =
-            (float)(int32_t)load_unsigned(totals + 2 * size * i, 2 * size) / length + 0x1p23F;
+        const float rounded = (multiplies ? total * (1 / divisor) : total / divisor) + 0x1p23F;
         const uint32_t mean = load_uint32(&rounded) ^ sign;
         if (size == 1) {
             results[i] = (char)mean;
@@ -73,27 +77,35 @@ static NEVER_INLINE void average_exactly(char *results, const char *src, Format 
     const ptrdiff_t count = part.groups.count * part.lanes.count;
     alignas(VECTOR_BYTES) char totals[MAX_TILE_LANES * 4];
     alignas(VECTOR_BYTES) double means[MAX_TILE_LANES];
-    for (ptrdiff_t done = 0; done < along.count; done += part.along.count) {
+    if (along.count <= LONGEST_SUM_OF_8) {
+        reduce_lanes(totals, src, &part, &job);
+        if (!job.progress->stopped && size == 1) {
+            divide_totals(results, totals, count, along.count, 1, sign);
+        } else if (!job.progress->stopped) {
+            divide_totals(results, totals, count, along.count, 2, sign);
+            convert_row(results, format, results, native(format.number), count);
+        }
+        return;
+    }
+    memset(means, 0, (size_t)count * sizeof *means);
+    for (ptrdiff_t done = 0, parts = 1; done < along.count; done += parts * part.along.count) {
         const ptrdiff_t left = along.count - done;
         /* Two halves at the end, lest the last part be too short for vectors. */
         part.along.count = left <= longest ? left : smaller(longest, left / 2);
+        if (reduction->tile.groups.count == 1) { /* then several parts can be the groups */
+            parts = clamp(left / longest - 1, 1, larger(HALVED_TOGETHER / count, 1));
+            part.groups = (Loop){parts, 0, longest * along.src_stride};
+        }
         reduce_lanes(totals, src + done * along.src_stride, &part, &job);
         if (job.progress->stopped) {
             return;
         }
-        if (along.count <= LONGEST_SUM_OF_8 && size == 1) {
-            divide_totals(results, totals, count, (float)along.count, 1, sign);
-            return;
-        }
-        if (along.count <= LONGEST_SUM_OF_8) {
-            divide_totals(results, totals, count, (float)along.count, 2, sign);
-            convert_row(results, format, results, native(format.number), count);
-            return;
-        }
-        for (ptrdiff_t i = 0; i < count; i++) {
-            const int32_t total =
-                size == 1 ? load_uint16(totals + 2 * i) : (int32_t)load_uint32(totals + 4 * i);
-            means[i] = done > 0 ? means[i] + total : total;
+        for (const char *own = totals; own < totals + parts * count * 2 * size;
+             own += count * 2 * size) {
+            for (ptrdiff_t i = 0; i < count; i++) {
+                means[i] +=
+                    size == 1 ? load_uint16(own + 2 * i) : (int32_t)load_uint32(own + 4 * i);
+            }
         }
     }
     const double bias = (double)sign * (double)along.count;
