@@ -161,9 +161,9 @@ enum {
     REDUCED_ROWS = 8,
     /* Or this many, if they lie so close that they fit a stage. */
     REDUCED_SHORT_ROWS = 32,
-    /* Transposing lanes up to this long costs less than reducing each one's last vector, */
+    /* Transposing lanes up to this long costs less than adding up each one's accumulators. */
     LONGEST_SIDEWAYS_LANE = 48,
-    /* once there are this many elements to repay the calls. */
+    /* Any transposition needs this many elements to repay the calls. */
     FEWEST_SIDEWAYS_ITEMS = 128,
     /* The last vectors of so many lanes are reduced together, so that no load waits for a store. */
     HALVED_TOGETHER = 64,

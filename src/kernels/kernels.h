@@ -224,7 +224,7 @@ static inline Number term_type(const Ramp *ramp)
 /* Whether the outermost element, 0 * slope + end, is the same for any edge. */
 static inline bool is_uniform_outside(const Ramp *ramp)
 {
-    return ramp->format.number < NUMBER_FLOAT16 && ramp->precision >= PRECISION_DOUBLE;
+    return is_integer_number(ramp->format.number) && ramp->precision >= PRECISION_DOUBLE;
 }
 
 /* The longest period that Products may have. One above 1 also needs FEWEST_PERIODIC_COLUMNS. */

@@ -52,22 +52,24 @@ static inline ptrdiff_t point_count(const Nest *nest)
     return nest->outer.count * nest->middle.count * nest->inner.count;
 }
 
-/* Joins the loops that continue one another on both sides. Those that run once go outside. */
-static inline Nest merge_loops(Nest nest)
+static ALWAYS_INLINE void merge_loop(Loop *inner, Loop *outer)
 {
-    Loop loops[3] = {nest.inner, ONCE, ONCE};
-    Loop *last = loops;
-    for (int i = 0; i < 2; i++) {
-        const Loop loop = i == 0 ? nest.middle : nest.outer;
-        if (loop.dst_stride == last->count * last->dst_stride &&
-            loop.src_stride == last->count * last->src_stride) {
-            last->count *= loop.count;
-        } else if (loop.count != 1) {
-            last += last->count != 1;
-            *last = loop;
-        }
+    if (inner->count == 1) {
+        swap_loops(inner, outer);
+    } else if (outer->dst_stride == inner->count * inner->dst_stride &&
+               outer->src_stride == inner->count * inner->src_stride) {
+        inner->count *= outer->count;
+        *outer = ONCE;
     }
-    return (Nest){loops[2], loops[1], loops[0]};
+}
+
+/* Joins the loops that continue one another on both sides. Those that run once go outside. */
+static ALWAYS_INLINE Nest merge_loops(Nest nest)
+{
+    merge_loop(&nest.inner, &nest.middle);
+    merge_loop(&nest.middle, &nest.outer);
+    merge_loop(&nest.inner, &nest.middle);
+    return nest;
 }
 
 /* The nest with one side changed to a dense array of cells. */

@@ -28,10 +28,10 @@ static ALWAYS_INLINE void store_part(char *dst, Bytes bytes, ptrdiff_t size)
     }
 }
 
-static ALWAYS_INLINE void store_block(char *dst, Bytes bytes, ptrdiff_t index)
+static ALWAYS_INLINE Bytes16 block_of(Bytes bytes, ptrdiff_t index)
 {
     typedef Bytes16 Aliased __attribute__((may_alias));
-    store16(dst, ((const Aliased *)&bytes)[index]);
+    return ((const Aliased *)&bytes)[index];
 }
 
 /* Transposes a square of 16 / size vectors, in each of their blocks. A round interleaves each row

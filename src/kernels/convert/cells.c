@@ -48,7 +48,8 @@ static ALWAYS_INLINE void turn_square(char *rows, char *cells, Batch batch, ptrd
     for (ptrdiff_t block = 0; !to_rows && block < VECTOR_BYTES / 16; block++) {
         UNROLLED
         for (ptrdiff_t i = 0; i < side; i++) {
-            store_block(cells + block * batch.block_stride + i * batch.step, square[i], block);
+            store16(cells + block * batch.block_stride + i * batch.step,
+                    block_of(square[i], block));
         }
     }
 }

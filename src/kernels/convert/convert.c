@@ -222,6 +222,18 @@ static void add_casts(Route *route, Number from, Number to, ptrdiff_t parts)
     }
 }
 
+static ALWAYS_INLINE void plan_route(Route *route, Format to, Format from)
+{
+    route->count = 0;
+    route->to_size = number_size(to.number);
+    route->from_size = number_size(from.number);
+    if (to.number != from.number || to.is_swapped != from.is_swapped) {
+        add_swap(route, from);
+        add_casts(route, from.number, to.number, 1);
+        add_swap(route, to);
+    }
+}
+
 static NEVER_INLINE void run_steps(const Route *route, char *dst, const char *src, ptrdiff_t count)
 {
     alignas(VECTOR_BYTES) char between[2][CONVERTED_AT_ONCE * WIDEST_NUMBER];
@@ -241,6 +253,17 @@ static ALWAYS_INLINE void run_route(const Route *route, char *dst, const char *s
         route->steps[0](dst, src, count * route->parts[0]);
     } else {
         run_steps(route, dst, src, count);
+    }
+}
+
+void convert_row(void *dst, Format to, const void *src, Format from, ptrdiff_t count)
+{
+    Route route;
+    plan_route(&route, to, from);
+    if (route.count > 0) {
+        run_route(&route, dst, src, count);
+    } else if (dst != src) {
+        memcpy(dst, src, (size_t)(count * route.to_size));
     }
 }
 
@@ -268,14 +291,7 @@ static void convert_piece(const Route *route, char *dst, const char *src, const 
 void convert_numbers(char *dst, Format to, const char *src, Format from, const Nest *shared)
 {
     Route route;
-    route.count = 0;
-    route.to_size = number_size(to.number);
-    route.from_size = number_size(from.number);
-    if (to.number != from.number || to.is_swapped != from.is_swapped) {
-        add_swap(&route, from);
-        add_casts(&route, from.number, to.number, 1);
-        add_swap(&route, to);
-    }
+    plan_route(&route, to, from);
     if (route.count == 0) {
         if (dst != src) {
             copy_cells(dst, src, shared, route.to_size);

@@ -6,11 +6,9 @@
 #include "simd/simd.h"
 
 #define convert_numbers TIERED(convert_numbers)
+#define convert_row TIERED(convert_row)
 
 ConvertNumbers convert_numbers;
 
-static inline void convert_row(void *dst, Format to, const void *src, Format from, ptrdiff_t count)
-{
-    const Nest row = {ONCE, ONCE, {count, number_size(to.number), number_size(from.number)}};
-    convert_numbers(dst, to, src, from, &row);
-}
+/* The same for dense numbers. */
+void convert_row(void *dst, Format to, const void *src, Format from, ptrdiff_t count);

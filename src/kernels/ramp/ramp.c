@@ -303,7 +303,7 @@ static void write_outermost(char *dst, const char *src, const Nest *lanes, const
     const Number number = ramp->format.number;
     if (is_uniform_outside(ramp)) {
         char element[sizeof(int64_t)];
-        convert_outermost(element, src, &(Nest){ONCE, ONCE, ONCE}, ramp);
+        convert_row(element, ramp->format, ramp->end, native(term_type(ramp)), 1);
         const Nest fill = with_dense_src(nest, 0);
         copy_cells(dst, element, &fill, number_size(number));
         return;

@@ -185,6 +185,49 @@ static ALWAYS_INLINE void reduce_to_vectors(Operation op, Bytes *partials, const
     }
 }
 
+static ALWAYS_INLINE void store_totals(Operation op, char *totals, const char *own, ptrdiff_t count,
+                                       bool resumes)
+{
+    const ptrdiff_t size = op.total_size;
+    for (ptrdiff_t i = 0; i < count * size; i += size) {
+        const Bytes total = load_part(own + i, size);
+        store_part(totals + i, resumes ? op.join(load_part(totals + i, size), total) : total, size);
+    }
+}
+
+/* Reduces each of `count` vectors to one total. Interleaving two and joining the halves gives one
+   vector for both, so a few rounds leave a block of totals. */
+static ALWAYS_INLINE void merge_vectors(Operation op, char *totals, Bytes *partials,
+                                        ptrdiff_t count, bool resumes)
+{
+    const ptrdiff_t size = op.total_size;
+    for (ptrdiff_t first = 0; first < count; first += 16 / size) {
+        Bytes merged[16];
+        UNROLLED
+        for (ptrdiff_t i = 0; i < 16 / size; i++) {
+            merged[i] = partials[smaller(first + i, count - 1)];
+        }
+        UNROLLED
+        for (ptrdiff_t half = 8 / size; half > 0; half /= 2) {
+            UNROLLED
+            for (ptrdiff_t i = 0; i < half; i++) {
+                merged[i] = op.join(interleave(merged[i], merged[i + half], size, false),
+                                    interleave(merged[i], merged[i + half], size, true));
+            }
+        }
+        Bytes total = merged[0];
+        for (ptrdiff_t block = 1; block < VECTOR_BYTES / 16; block++) {
+            total = op.join(total, extend16(block_of(merged[0], block)));
+        }
+        if (first + 16 / size <= count && !resumes) {
+            store_part(totals + first * size, total, 16);
+        } else {
+            store_totals(op, totals + first * size, (const char *)&total,
+                         smaller(16 / size, count - first), resumes);
+        }
+    }
+}
+
 /* Each group is one stretch of memory in which a few lanes take turns, as colours do. */
 static ALWAYS_INLINE void reduce_interleaved(Operation op, char *totals, const char *src,
                                              const Tile *tile, ptrdiff_t lanes,
@@ -198,12 +241,16 @@ static ALWAYS_INLINE void reduce_interleaved(Operation op, char *totals, const c
         const Loop some = {smaller(together, groups.count - first), 0, groups.src_stride};
         reduce_to_vectors(op, partials, src + first * groups.src_stride, some, lanes,
                           tile->along.count, job);
+        if (lanes == 1) {
+            merge_vectors(op, totals + first * op.total_size, partials, some.count, resumes);
+            continue;
+        }
         partials[some.count * lanes] = partials[0]; /* read by the last join, and ignored */
 
         /* Halve every group before any is halved again, so that no load waits for its store. */
         KEEP_ROLLED
         for (ptrdiff_t half = lanes * VECTOR_BYTES / 2; half >= lanes * op.total_size; half /= 2) {
-            for (ptrdiff_t i = 0; i < (lanes == 1 ? 1 : half); i += VECTOR_BYTES) {
+            for (ptrdiff_t i = 0; i < half; i += VECTOR_BYTES) {
                 for (ptrdiff_t group = 0; group < some.count; group++) {
                     char *low = (char *)&partials[group * lanes] + i;
                     store_bytes(low, op.join(load_bytes(low), load_bytes(low + half)));
@@ -211,13 +258,8 @@ static ALWAYS_INLINE void reduce_interleaved(Operation op, char *totals, const c
             }
         }
         for (ptrdiff_t group = 0; group < some.count; group++) {
-            const char *own = (const char *)&partials[group * lanes];
-            for (ptrdiff_t i = 0; i < lanes; i++, totals += op.total_size) {
-                const Bytes total = load_part(own + i * op.total_size, op.total_size);
-                store_part(totals,
-                           resumes ? op.join(load_part(totals, op.total_size), total) : total,
-                           op.total_size);
-            }
+            store_totals(op, totals + (first + group) * lanes * op.total_size,
+                         (const char *)&partials[group * lanes], lanes, resumes);
         }
     }
 }

@@ -94,12 +94,10 @@ void reduce_lanes(char *totals, const char *src, const Tile *tile, const Totalli
     const bool takes_turns = lanes.src_stride == size && along.src_stride == lanes.count * size;
     const bool is_interleaved = reducer->interleaved && (is_contiguous || takes_turns) &&
                                 along.count * reducer->total_size >= VECTOR_BYTES;
-    const bool transposes_well =
-        is_contiguous && along.count <= LONGEST_SIDEWAYS_LANE && lanes.count * size >= VECTOR_BYTES;
     /* Copying wide elements one by one takes as long as reducing them so. */
     const bool copies_well = size < 4 || needs_converting(job) || lanes.src_stride == size ||
                              (is_contiguous && along.count * size >= 16);
-    if (!is_across && copies_well && (!is_interleaved || transposes_well) && reducer->across &&
+    if (!is_across && copies_well && !is_interleaved && reducer->across &&
         count * reducer->total_size >= VECTOR_BYTES &&
         (along.count >= FEWEST_SIDEWAYS_ITEMS || count * along.count >= FEWEST_SIDEWAYS_ITEMS)) {
         reduce_sideways(totals, src, tile, job);
