@@ -185,6 +185,8 @@ enum {
     SAMPLE_MARGIN = 42,
     /* The lane is then sifted in pieces so small that the next arrives meanwhile. */
     SIFTED_BYTES = 2048,
+    /* So is any lane whose copy would be larger than this, and overflow the second-level cache. */
+    MOST_RANKED_BYTES = 1 << 20,
     /* Fewer cells are reflected in less time than it takes to build the shuffles. */
     FEWEST_SHUFFLED_ODD_CELLS = 32,
     /* The registers hold this many weights of a filter, or else this many of its sums. */

@@ -82,7 +82,7 @@ typedef struct {
     void (*add_back)(const struct FaceTile *tile, int side, const char *forward);
     Reduce *(*reduction)(void);
     /* For each thread. NULL if the mode never needs any. */
-    ptrdiff_t (*scratch_bytes)(const struct Axis *axis, int side, ptrdiff_t itemsize);
+    ptrdiff_t (*scratch_bytes)(const struct Axis *axis, int side, Number number);
 } ModeInfo;
 
 extern HIDDEN const ModeInfo MODES[MODE_COUNT];

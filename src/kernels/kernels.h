@@ -141,13 +141,15 @@ typedef void Rank(Ranked *ranked, const char *src, Format format, const Reductio
 
 enum { MAX_VECTOR_BYTES = 64 };
 
-/* Short lanes are ranked side by side in vectors, and long ones one at a time. */
-static inline ptrdiff_t median_scratch_bytes(ptrdiff_t length, ptrdiff_t itemsize)
+/* Short lanes are ranked side by side in vectors, and long ones one at a time. Only complex numbers
+   and long doubles may need room for all of a very long one. */
+static inline ptrdiff_t median_scratch_bytes(ptrdiff_t length, Number number)
 {
-    ptrdiff_t side_by_side = smaller(length, LONGEST_MEDIAN_SIDE_BY_SIDE) * MAX_VECTOR_BYTES;
-    ptrdiff_t alone =
-        saturating_product(length / MAX_VECTOR_BYTES + 1, itemsize * MAX_VECTOR_BYTES);
-    return larger(side_by_side, alone);
+    const ptrdiff_t side_by_side = smaller(length, LONGEST_MEDIAN_SIDE_BY_SIDE) * MAX_VECTOR_BYTES;
+    const ptrdiff_t lane =
+        saturating_product(length / MAX_VECTOR_BYTES + 2, number_size(number) * MAX_VECTOR_BYTES);
+    const ptrdiff_t sifted = MOST_RANKED_BYTES + SIFTED_BYTES + MAX_VECTOR_BYTES;
+    return larger(side_by_side, number < NUMBER_LONGDOUBLE ? smaller(lane, sifted) : lane);
 }
 
 /* The element that each lane of a tile is reflected about. */
@@ -221,10 +223,13 @@ static inline Number term_type(const Ramp *ramp)
     return is_complex(ramp->format.number) ? complex_of(real) : real;
 }
 
-/* Whether the outermost element, 0 * slope + end, is the same for any edge. */
-static inline bool is_uniform_outside(const Ramp *ramp)
+/* Whether RampKernels.outermost serves this ramp. */
+static inline bool has_outermost(const Ramp *ramp)
 {
-    return is_integer_number(ramp->format.number) && ramp->precision >= PRECISION_DOUBLE;
+    const Number number = ramp->format.number;
+    return ramp->precision == PRECISION_DOUBLE &&
+           (is_integer_number(number) || (ramp->divide_factors && !ramp->format.is_swapped &&
+                                          (number == NUMBER_FLOAT32 || number == NUMBER_FLOAT64)));
 }
 
 /* The longest period that Products may have. One above 1 also needs FEWEST_PERIODIC_COLUMNS. */
@@ -252,8 +257,7 @@ typedef struct {
     void (*factors)(void *factors, ptrdiff_t first, ptrdiff_t step, ptrdiff_t count,
                     const Ramp *ramp);
     void (*products)(char *dst, const Products *products, const Ramp *ramp);
-    /* The outermost element of each lane, from its edge. Unless that is uniform, the width must
-       divide the factors. */
+    /* The outermost element of each lane, straight from its edge. */
     void (*outermost)(char *dst, const char *edges, const Nest *lanes, const Ramp *ramp);
 } RampKernels;
 

@@ -107,3 +107,23 @@ def test_no_call_copies_its_array(variant, dtype, shape):
         assert tracemalloc.get_traced_memory()[1] < array.nbytes // 8
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("dtype", ["f2", swapped("f4"), swapped("i8")])
+def test_the_median_of_one_long_lane_does_not_copy_it(dtype):
+    lane = sample(2**23 // np.dtype(dtype).itemsize, dtype)
+    tracemalloc.start()
+    try:
+        median = padext.pad(lane, (1, -len(lane)), "median", crop=True)
+        assert tracemalloc.get_traced_memory()[1] < lane.nbytes // 4
+    finally:
+        tracemalloc.stop()
+    assert_same(median, np.pad(lane, (1, 0), "median")[:1])
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f2", "i8"])
+@pytest.mark.parametrize("values", [(3, 100), (3, 4), (7, 7)])
+def test_middles_among_more_equal_keys_than_scratch_holds(dtype, values):
+    half = 2**20 // np.dtype(dtype).itemsize + 8
+    for counts in [(half, half), (half + 1, half), (half - 1, half + 1)]:
+        check_pad(np.repeat(values, counts).astype(dtype), 1, "median")

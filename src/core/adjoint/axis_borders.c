@@ -239,7 +239,7 @@ Status add_back_borders(const AxisBorders *borders, int index, Progress *progres
         const ModeInfo *mode = mode_of(axis, side);
         if (mode->selects && mode->scratch_bytes) {
             task.scratch_bytes =
-                larger(task.scratch_bytes, mode->scratch_bytes(axis, side, pad->itemsize));
+                larger(task.scratch_bytes, mode->scratch_bytes(axis, side, pad->number));
         }
     }
     return for_each_face_tile(pad, index, &task, progress);

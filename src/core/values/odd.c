@@ -208,9 +208,9 @@ static bool is_traced(const Axis *axis, int side)
            !holds_every_round(axis);
 }
 
-ptrdiff_t odd_scratch_bytes(const Axis *axis, int side, ptrdiff_t itemsize)
+ptrdiff_t odd_scratch_bytes(const Axis *axis, int side, Number number)
 {
-    (void)itemsize;
+    (void)number;
     return is_traced(axis, side) ? 2 * (ptrdiff_t)MAX_ROUNDS * TILE_BYTES : 0;
 }
 
@@ -246,8 +246,7 @@ Status write_odd_reflections(const Stage *stage)
     ptrdiff_t positions = 0;
     for (int side = BEFORE; side <= AFTER; side++) {
         positions += is_odd_side(axis, side) ? span_length(border_span(axis, side)) : 0;
-        task.scratch_bytes =
-            larger(task.scratch_bytes, odd_scratch_bytes(axis, side, pad->itemsize));
+        task.scratch_bytes = larger(task.scratch_bytes, odd_scratch_bytes(axis, side, pad->number));
     }
     task.lane_work = saturating_product(positions, 2 * larger(pad->itemsize, 4));
     return for_each_face_tile(pad, stage->axis, &task, stage->progress);

@@ -2,8 +2,6 @@
 
 #include "core/settings.h"
 
-#include <stdalign.h>
-
 /* What the buffers on the stack hold. */
 enum { MOST_FACTORS = 256, STAGING_BYTES = 2 * TILE_BYTES };
 
@@ -135,8 +133,8 @@ static void write_side(const FaceTile *tile, int side_index, bool has_flat_lane)
     /* That of an integer ramp is a quick fill of a row. Any other is done apart only if it is all,
        and gathering and scattering its lanes would cost more than vectors save. */
     const bool is_apart =
-        lie_in_rows(tile) ? is_uniform_outside(&ramp) : side->width == 1 && has_flat_lane;
-    if (is_apart && left.start <= outermost && outermost < left.stop) {
+        lie_in_rows(tile) ? is_integer_number(tile->pad->number) : side->width == 1;
+    if (is_apart && has_outermost(&ramp) && left.start <= outermost && outermost < left.stop) {
         kernels->outermost(result_at(tile, outermost), edges_of(tile, side_index), &lanes, &ramp);
         left = side_index == BEFORE ? (Span){left.start + 1, left.stop}
                                     : (Span){left.start, left.stop - 1};

@@ -5,11 +5,6 @@
 #include "core/values/face.h"
 #include "core/values/statistics.h"
 
-static bool has_axis(const InnerAxes *inner, int index)
-{
-    return inner->axes >> index & 1;
-}
-
 /* ---- Choosing the axes ---- */
 
 /* Whether all of the result's memory is its own, and is to be written from data that it shows. */

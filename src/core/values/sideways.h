@@ -12,6 +12,11 @@ typedef struct {
     ptrdiff_t bytes; /* of one cell in the result */
 } InnerAxes;
 
+static inline bool has_axis(const InnerAxes *inner, int index)
+{
+    return index < MAX_AXES && inner->axes >> index & 1;
+}
+
 InnerAxes find_inner_axes(const Pad *pad);
 
 /* Writes the window, which since find_inner_axes may have been narrowed on other axes. What that

@@ -42,7 +42,8 @@ static ptrdiff_t depth_read(const Axis *axis, int side)
 {
     const ptrdiff_t farthest =
         side == BEFORE ? -axis->first : axis->first + axis->extent - axis->length;
-    switch (reaches(axis, side) ? mode_of(axis, side)->reads : READS_NOTHING) {
+    const Depth reads = reaches(axis, side) ? mode_of(axis, side)->reads : READS_NOTHING;
+    switch (reads) {
     case READS_NOTHING:
         return 0;
     case READS_EDGE:
@@ -83,7 +84,7 @@ bool may_allocate(const Pad *pad)
         for (int side = BEFORE; side <= AFTER; side++) {
             const ModeInfo *mode = mode_of(axis, side);
             if (shows_border(axis, side, BORDER_RAMP) ||
-                (mode->scratch_bytes && mode->scratch_bytes(axis, side, pad->itemsize) > 0)) {
+                (mode->scratch_bytes && mode->scratch_bytes(axis, side, pad->number) > 0)) {
                 return true;
             }
         }

@@ -22,9 +22,9 @@ Reduce *median_kernel(void)
     return active_kernels()->median;
 }
 
-ptrdiff_t median_side_scratch_bytes(const Axis *axis, int side, ptrdiff_t itemsize)
+ptrdiff_t median_side_scratch_bytes(const Axis *axis, int side, Number number)
 {
-    return median_scratch_bytes(span_length(statistic_span(axis, side)), itemsize);
+    return median_scratch_bytes(span_length(statistic_span(axis, side)), number);
 }
 
 static bool sides_agree(const Axis *axis)
@@ -95,7 +95,7 @@ Status write_statistics(const Stage *stage)
         const ModeInfo *mode = mode_of(axis, side);
         if (mode->scratch_bytes) { /* it ranks a copy of each lane, in several passes */
             task.scratch_bytes =
-                larger(task.scratch_bytes, mode->scratch_bytes(axis, side, pad->itemsize));
+                larger(task.scratch_bytes, mode->scratch_bytes(axis, side, pad->number));
             task.fewest_lanes = length <= LONGEST_MEDIAN_SIDE_BY_SIDE ? FEWEST_MEDIAN_LANES : 1;
             length = saturating_product(length, MEDIAN_PASSES);
         }

@@ -14,7 +14,7 @@ Reduce *minimum_kernel(void);
 Reduce *mean_kernel(void);
 Reduce *median_kernel(void);
 
-ptrdiff_t median_side_scratch_bytes(const Axis *axis, int side, ptrdiff_t itemsize);
+ptrdiff_t median_side_scratch_bytes(const Axis *axis, int side, Number number);
 
 /* The source elements that a statistic is taken over. */
 static inline Span statistic_span(const Axis *axis, int side)

@@ -19,7 +19,7 @@ static bool skip_repeats(Pad *pad, const InnerAxes *inner)
     ptrdiff_t passes = 0; /* of the later axes */
     for (int i = pad->ndim - 1; i >= 0; i--) {
         const Axis *axis = &pad->axes[i];
-        if (passes > 0 && !(inner->axes >> i & 1)) {
+        if (passes > 0 && !has_axis(inner, i)) {
             const Span distinct = distinct_span(axis);
             const ptrdiff_t repeats = axis->extent - span_length(distinct);
             const ptrdiff_t row_bytes = span_length(distinct) * magnitude(axis->dst_stride);

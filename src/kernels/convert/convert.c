@@ -5,8 +5,6 @@
 #include "kernels/nest.h"
 #include "kernels/reals.h"
 
-#include <stdalign.h>
-
 /* ---- Steps: each converts one dense row ---- */
 
 typedef void Step(char *dst, const char *src, ptrdiff_t count);

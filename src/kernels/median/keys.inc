@@ -257,6 +257,11 @@ static ptrdiff_t KEYED(keep_between)(KEY *keys, ptrdiff_t length, KEY low, KEY h
     return kept;
 }
 
+static KEY KEYED(midpoint)(KEY low, KEY high)
+{
+    return (KEY)((low & high) + ((low ^ high) >> 1));
+}
+
 /* Some keys of a lane, densely, all within [low, high]. The lower middle has `target` above it. */
 typedef struct {
     KEY *keys;
@@ -270,7 +275,8 @@ static KEYED(Span) KEYED(bisect)(KEYED(Search) search, Progress *progress)
     KEY low = search.low;
     KEY high = search.high;
     const char *rows = (const char *)search.keys;
-    const ptrdiff_t row_count = KEYED(complete_rows)(search.keys, search.length, KEY_MIN);
+    const ptrdiff_t row_count =
+        low < high ? KEYED(complete_rows)(search.keys, search.length, KEY_MIN) : 0;
     ptrdiff_t from_low = search.length; /* the number of keys from `low` up */
     ptrdiff_t above_high = 0;
     while (low < high && !progress->stopped) {
@@ -283,7 +289,7 @@ static KEYED(Span) KEYED(bisect)(KEYED(Search) search, Progress *progress)
                 (KEYED(Search)){search.keys, kept, search.target - above_high, low, high},
                 progress);
         }
-        const KEY cut = (KEY)((low & high) + ((low ^ high) >> 1));
+        const KEY cut = KEYED(midpoint)(low, high);
         const ptrdiff_t above = KEYED(total_above)(rows, row_count, cut, progress);
         if (above == search.target) {
             const KEYED(Span) nearest = KEYED(neighbours)(rows, row_count, KEYED(all)(cut));
@@ -311,62 +317,96 @@ static KEYED(Search) KEYED(start_search)(KEY *keys, ptrdiff_t length, Encoding e
                            KEYED(greatest)(span.high)};
 }
 
-/* Reads a long lane once, and keeps only the keys between two cuts that a sample expects on either
-   side of the middle. Returns false if they have missed it. */
-static bool KEYED(sift)(KEYED(Search) * search, KEY *highest, const char *lane, Format format,
-                        const Reduction *reduction, Encoding encoding)
-{
-    const Loop along = reduction->tile.along;
-    Progress *progress = reduction->progress;
-    KEY *keys = (KEY *)reduction->scratch;
-    /* An odd step is less likely to fall in with a period of the data. */
-    const ptrdiff_t step = (along.count / MEDIAN_SAMPLES - 1) | 1;
-    gather_stretch(keys, lane, format, MEDIAN_SAMPLES, step * along.src_stride);
-    KEYED(Search) sample = KEYED(start_search)(keys, MEDIAN_SAMPLES, encoding);
-    _Static_assert(MEDIAN_SAMPLES * KEY_BYTES <= BYTES_WORTH_DROPPING, "it is searched twice");
-    sample.target += SAMPLE_MARGIN;
-    const KEY low = KEYED(bisect)(sample, progress).low[0];
-    sample.target -= 2 * (ptrdiff_t)SAMPLE_MARGIN;
-    const KEY high = KEYED(bisect)(sample, progress).low[0];
+/* A lane that is too long to be ranked as a copy. */
+typedef struct {
+    const char *data;
+    Format format;
+    Encoding encoding;
+    const Reduction *reduction;
+    KEY highest;
+} KEYED(Lane);
 
-    *search = (KEYED(Search)){keys, 0, along.count / 2, low, high};
-    *highest = KEY_MIN;
+/* Reads the lane once, and narrows the search to the keys within its bounds. It keeps those in
+   scratch, unless they turn out to be more than MOST_RANKED_BYTES. */
+static void KEYED(sift)(KEYED(Search) * search, KEYED(Lane) * lane)
+{
+    const Loop along = lane->reduction->tile.along;
+    Progress *progress = lane->reduction->progress;
     for (ptrdiff_t done = 0; done < along.count && !progress->stopped;
          done += SIFTED_BYTES / KEY_BYTES) {
         const ptrdiff_t count = smaller(SIFTED_BYTES / KEY_BYTES, along.count - done);
-        KEY *more = keys + search->length;
-        gather_stretch(more, lane + done * along.src_stride, format, count, along.src_stride);
-        for (ptrdiff_t ahead = 0; along.src_stride == KEY_BYTES && ahead < SIFTED_BYTES;
-             ahead += CACHE_LINE) {
-            PREFETCH_AHEAD(lane + done * KEY_BYTES, SIFTED_BYTES + ahead);
+        const char *from = lane->data + done * along.src_stride;
+        KEY *more = search->keys + smaller(search->length, MOST_RANKED_BYTES / KEY_BYTES);
+        gather_stretch(more, from, lane->format, count, along.src_stride);
+        for (ptrdiff_t i = 0; along.src_stride == KEY_BYTES && i < SIFTED_BYTES; i += CACHE_LINE) {
+            PREFETCH_AHEAD(from, SIFTED_BYTES + i);
         }
-        const KEY greatest = KEYED(start_search)(more, count, encoding).high;
-        *highest = greatest > *highest ? greatest : *highest;
+        const KEY greatest = KEYED(start_search)(more, count, lane->encoding).high;
+        lane->highest = greatest > lane->highest ? greatest : lane->highest;
         search->target -= KEYED(total_above)(
-            (char *)more, KEYED(complete_rows)(more, count, KEY_MIN), high, progress);
-        search->length += KEYED(keep_between)(more, count, low, high, progress);
+            (char *)more, KEYED(complete_rows)(more, count, KEY_MIN), search->high, progress);
+        search->length += KEYED(keep_between)(more, count, search->low, search->high, progress);
     }
-    return search->target > 0 && search->target < search->length;
+}
+
+/* Returns the key with `target` above it and, if `is_pair`, the next. The first bounds are what a
+   sample expects on either side of the middle, and nearly always enough. Later ones bisect. */
+static KEYED(Span) KEYED(search_lane)(KEYED(Lane) * lane, ptrdiff_t target, bool is_pair)
+{
+    const Loop along = lane->reduction->tile.along;
+    Progress *progress = lane->reduction->progress;
+    KEY *keys = (KEY *)lane->reduction->scratch;
+    /* An odd step is less likely to fall in with a period of the data. */
+    const ptrdiff_t step = (along.count / MEDIAN_SAMPLES - 1) | 1;
+    gather_stretch(keys, lane->data, lane->format, MEDIAN_SAMPLES, step * along.src_stride);
+    KEYED(Search) sample = KEYED(start_search)(keys, MEDIAN_SAMPLES, lane->encoding);
+    _Static_assert(MEDIAN_SAMPLES * KEY_BYTES <= BYTES_WORTH_DROPPING, "it is searched twice");
+    sample.target += SAMPLE_MARGIN;
+    KEYED(Search) search = {keys, 0, target, KEYED(bisect)(sample, progress).low[0], 0};
+    sample.target -= 2 * (ptrdiff_t)SAMPLE_MARGIN;
+    search.high = KEYED(bisect)(sample, progress).low[0];
+
+    for (KEY low = KEY_MIN, high = KEY_MAX;;
+         search = (KEYED(Search)){keys, 0, target, low, KEYED(midpoint)(low, high)}) {
+        KEYED(sift)(&search, lane);
+        if (progress->stopped) {
+            return (KEYED(Span)){{0}, {0}};
+        }
+        if (search.target < 0) {
+            low = (KEY)(search.high + 1);
+        } else if (search.target >= search.length) {
+            high = (KEY)(search.low - 1);
+        } else if (search.low < search.high && search.length * KEY_BYTES > MOST_RANKED_BYTES) {
+            low = search.low;
+            high = search.high;
+        } else {
+            break;
+        }
+    }
+    KEYED(Span) middles = KEYED(bisect)(search, progress);
+    if (is_pair && search.target == 0) {
+        middles.high = KEYED(search_lane)(lane, target - 1, false).low;
+    }
+    return middles;
 }
 
 /* Returns the highest key. */
-static KEY KEYED(rank_lane)(Ranked *ranked, const char *lane, Format format,
-                            const Reduction *reduction, Encoding encoding, ptrdiff_t index)
+static KEY KEYED(rank_lane)(Ranked *ranked, KEYED(Lane) lane, ptrdiff_t index)
 {
+    const Reduction *reduction = lane.reduction;
     const ptrdiff_t length = reduction->tile.along.count;
-    KEYED(Search) search;
-    KEY highest;
-    if (KEY_BITS <= 16 || length < LENGTH_WORTH_SAMPLING ||
-        !KEYED(sift)(&search, &highest, lane, format, reduction, encoding)) {
-        if (!gather_lane(lane, format, reduction)) {
-            return 0;
-        }
-        search = KEYED(start_search)((KEY *)reduction->scratch, length, encoding);
-        highest = search.high;
+    KEYED(Span) middles = {{0}, {0}};
+    if (length * KEY_BYTES > MOST_RANKED_BYTES ||
+        (KEY_BITS > 16 && length >= LENGTH_WORTH_SAMPLING)) {
+        middles = KEYED(search_lane)(&lane, length / 2, length % 2 == 0);
+    } else if (gather_lane(lane.data, lane.format, reduction)) {
+        const KEYED(Search) search =
+            KEYED(start_search)((KEY *)reduction->scratch, length, lane.encoding);
+        lane.highest = search.high;
+        middles = KEYED(bisect)(search, reduction->progress);
     }
-    KEYED(store_ranked)(ranked, index, 1, KEYED(bisect)(search, reduction->progress),
-                        KEYED(all)(highest), encoding);
-    return highest;
+    KEYED(store_ranked)(ranked, index, 1, middles, KEYED(all)(lane.highest), lane.encoding);
+    return lane.highest;
 }
 
 /* Returns whether any key was the greatest possible, as a NaN's is. */
@@ -398,8 +438,10 @@ static bool KEYED(rank)(Ranked *ranked, const char *src, Format format, const Re
             highest = KEYED(max)(highest, KEYED(rank_side_by_side)(ranked, first, stride, reduction,
                                                                    encoding, i, lanes));
         } else {
-            highest = KEYED(max)(highest, KEYED(all)(KEYED(rank_lane)(ranked, first, format,
-                                                                      reduction, encoding, i)));
+            highest = KEYED(max)(
+                highest,
+                KEYED(all)(KEYED(rank_lane)(
+                    ranked, (KEYED(Lane)){first, format, encoding, reduction, KEY_MIN}, i)));
         }
         advance(&place, tile, step);
     }

@@ -8,8 +8,6 @@
 #include "kernels/nest.h"
 #include "kernels/reals.h"
 
-#include <stdalign.h>
-
 typedef struct {
     void (*subtract)(char *terms, const char *edges, ptrdiff_t count, ptrdiff_t parts,
                      const char *end);
@@ -280,37 +278,15 @@ static ALWAYS_INLINE void outermost_row(char *dst, const char *edges, Loop lanes
     }
 }
 
-static NEVER_INLINE void convert_outermost(char *dst, const char *src, const Nest *lanes,
-                                           const Ramp *ramp)
-{
-    alignas(VECTOR_BYTES) char stage[2][STAGE_BYTES / 2];
-    const extended zero[2] = {0};
-    const Terms terms = terms_of(ramp);
-    const ptrdiff_t size = number_size(terms.format.number);
-    for (Pieces pieces = cut_nest(lanes, STAGE_BYTES / 2 / size, 1); next_piece(&pieces);) {
-        const Nest gather = with_dense_dst(pieces.piece, size);
-        const Nest scatter = with_dense_src(pieces.piece, size);
-        convert_numbers(stage[0], terms.format, src + pieces.src_offset, ramp->format, &gather);
-        subtract_end(terms, stage[0], stage[0], point_count(&gather), ramp);
-        multiply(terms, stage[1], &(Products){zero, stage[0], 1, point_count(&gather), 1, 0}, ramp);
-        convert_numbers(dst + pieces.dst_offset, ramp->format, stage[1], terms.format, &scatter);
-    }
-}
-
 static void write_outermost(char *dst, const char *src, const Nest *lanes, const Ramp *ramp)
 {
     const Nest nest = *lanes;
     const Number number = ramp->format.number;
-    if (is_uniform_outside(ramp)) {
+    if (is_integer_number(number)) { /* then it is the same for any edge */
         char element[sizeof(int64_t)];
         convert_row(element, ramp->format, ramp->end, native(term_type(ramp)), 1);
         const Nest fill = with_dense_src(nest, 0);
         copy_cells(dst, element, &fill, number_size(number));
-        return;
-    }
-    if (ramp->precision != PRECISION_DOUBLE || ramp->format.is_swapped ||
-        (number != NUMBER_FLOAT32 && number != NUMBER_FLOAT64)) {
-        convert_outermost(dst, src, lanes, ramp);
         return;
     }
     const double end = load_double(ramp->end);

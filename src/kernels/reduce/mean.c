@@ -6,8 +6,6 @@
 #include "kernels/reduce/loops.h"
 #include "kernels/reduce/sums.h"
 
-#include <stdalign.h>
-
 /* ---- Integers of 8 and 16 bits: their sums are exact, so any order and type will do ---- */
 
 /* Signed ones are summed as unsigned, with the sign bit flipped. That adds an even number to the

@@ -3,8 +3,6 @@
 #include "kernels/convert/convert.h"
 #include "kernels/nest.h"
 
-#include <stdalign.h>
-
 /* The job for a piece that has been converted. */
 static Totalling staged_job(const Totalling *job, bool resumes)
 {

@@ -4,8 +4,6 @@
 #include "kernels/reals.h"
 #include "kernels/reduce/loops.h"
 
-#include <stdalign.h>
-
 /* NumPy's pairwise sum halves a lane until it has a leaf, which it sums in turn into several
    accumulators. Both figures count reals, so a complex number is two. */
 enum { LONGEST_LEAF = 128, ACCUMULATORS = 8 };
