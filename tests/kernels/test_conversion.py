@@ -46,6 +46,23 @@ def test_every_half(variant):
     check_pad(array, ((2, 3), (0, 0)), mode, **kwargs)
 
 
+@pytest.mark.parametrize("dtype", ["i8", "u8"])
+def test_long_integers_round_to_doubles_as_a_cast_does(dtype):
+    near_ties = [2**bit + 2 ** (bit - 53) + step for bit in (53, 62) for step in (-1, 0, 1)]
+    row = np.array([0, 1, 2**32 - 1, 2**32, 2**63 - 1024, *near_ties], "i8")
+    check_pad(np.concatenate([row, -row[5:]]).astype(dtype)[None], ((1, 0), (0, 0)), "mean")
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i1", "u2", "i2"])
+def test_short_integer_means_round_half_to_even_at_every_length(dtype):
+    limits = np.iinfo(dtype)
+    for length in [*range(1, 70), 255, 256, 257]:
+        # Each column has another number of elements at the top of the range.
+        array = (limits.max - 1 + np.tri(length, length + 1, dtype=int)).astype(dtype)
+        check_pad(array, ((1, 0), (0, 0)), "mean")
+        check_pad(~array, ((1, 0), (0, 0)), "mean")
+
+
 @pytest.mark.parametrize("third", [1023, 1024])
 def test_a_half_that_rounds_up_to_a_normal_number_has_underflowed(third):
     array = np.zeros((5, 40), "u2") + np.array([[1024], [1024], [1024], [1024], [third]], "u2")

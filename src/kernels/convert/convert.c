@@ -27,8 +27,6 @@ typedef void Step(char *dst, const char *src, ptrdiff_t count);
 
 DEFINE_CAST(bool_to_double, uint8_t, double, x != 0)
 DEFINE_CAST(uint32_to_double, uint32_t, double, x)
-DEFINE_CAST(int64_to_double, int64_t, double, (double)x)
-DEFINE_CAST(uint64_to_double, uint64_t, double, (double)x)
 DEFINE_CAST(float_to_double, float, double, x)
 DEFINE_CAST(double_to_bool, double, uint8_t, x != 0)
 DEFINE_CAST(double_to_uint32, double, uint32_t, (uint32_t)(int64_t)floor(x))
@@ -80,10 +78,22 @@ static ALWAYS_INLINE void narrow_batch(char *dst, const char *src, Number number
     store_batch(dst, quads, native(number), false);
 }
 
+/* Few processors convert vectors of these. Each half is put in the fraction of a double with a
+   fixed exponent, and the two are added, which rounds once. */
+static ALWAYS_INLINE Quad load_long_quad(const char *src, bool is_signed)
+{
+    const QuadBits bits = (QuadBits)load_quad(src) ^ (is_signed ? UINT64_C(1) << 63 : 0);
+    const Quad high = (Quad)(bits >> 32 | UINT64_C(0x4530000000000000));         /* 2**84 more */
+    const Quad low = (Quad)((bits & UINT32_MAX) | UINT64_C(0x4330000000000000)); /* 2**52 more */
+    return high - (0x1p84 + 0x1p52 + (is_signed ? 0x1p63 : 0)) + low;
+}
+
 static ALWAYS_INLINE void widen_batch(char *dst, const char *src, ptrdiff_t size, bool is_signed)
 {
     for (ptrdiff_t i = 0; i < BATCH_QUADS; i++) {
-        store_quad(dst + 32 * i, load_integer_quad(src + 4 * size * i, size, is_signed));
+        const char *four = src + 4 * size * i;
+        store_quad(dst + 32 * i, size == 8 ? load_long_quad(four, is_signed)
+                                           : load_integer_quad(four, size, is_signed));
     }
 }
 
@@ -92,6 +102,8 @@ DEFINE_BATCHES(uint8_to_double, BATCH_ITEMS, 1, 8, widen_batch(to, from, 1, fals
 DEFINE_BATCHES(int16_to_double, BATCH_ITEMS, 2, 8, widen_batch(to, from, 2, true))
 DEFINE_BATCHES(uint16_to_double, BATCH_ITEMS, 2, 8, widen_batch(to, from, 2, false))
 DEFINE_BATCHES(int32_to_double, BATCH_ITEMS, 4, 8, widen_batch(to, from, 4, true))
+DEFINE_BATCHES(int64_to_double, BATCH_ITEMS, 8, 8, widen_batch(to, from, 8, true))
+DEFINE_BATCHES(uint64_to_double, BATCH_ITEMS, 8, 8, widen_batch(to, from, 8, false))
 DEFINE_BATCHES(double_to_int8, BATCH_ITEMS, 8, 1, narrow_batch(to, from, NUMBER_INT8))
 DEFINE_BATCHES(double_to_int16, BATCH_ITEMS, 8, 2, narrow_batch(to, from, NUMBER_INT16))
 DEFINE_BATCHES(double_to_int32, BATCH_ITEMS, 8, 4, narrow_batch(to, from, NUMBER_INT32))

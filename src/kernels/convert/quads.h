@@ -7,12 +7,13 @@
 
 enum { BATCH_QUADS = 4, BATCH_ITEMS = 4 * BATCH_QUADS };
 
+typedef uint64_t QuadBits VECTOR_OF(sizeof(Quad));
+
 /* Rounds to odd: a float keeps a trace of every bit dropped, so rounding it again does no harm. */
 static ALWAYS_INLINE FloatQuad floats_for_rounding(Quad quad)
 {
-    typedef uint64_t Bits VECTOR_OF(sizeof(Quad));
     const uint64_t dropped = (UINT64_C(1) << (52 - 23)) - 1;
-    const Bits bits = ((Bits)quad | (((Bits)quad & dropped) + dropped)) & ~dropped;
+    const QuadBits bits = ((QuadBits)quad | (((QuadBits)quad & dropped) + dropped)) & ~dropped;
     return __builtin_convertvector((Quad)bits, FloatQuad);
 }
 

@@ -323,7 +323,7 @@ typedef struct {
     Format format;
     Encoding encoding;
     const Reduction *reduction;
-    KEY highest;
+    KEY lowest, highest; /* of the keys read so far */
 } KEYED(Lane);
 
 /* Reads the lane once, and narrows the search to the keys within its bounds. It keeps those in
@@ -341,8 +341,9 @@ static void KEYED(sift)(KEYED(Search) * search, KEYED(Lane) * lane)
         for (ptrdiff_t i = 0; along.src_stride == KEY_BYTES && i < SIFTED_BYTES; i += CACHE_LINE) {
             PREFETCH_AHEAD(from, SIFTED_BYTES + i);
         }
-        const KEY greatest = KEYED(start_search)(more, count, lane->encoding).high;
-        lane->highest = greatest > lane->highest ? greatest : lane->highest;
+        const KEYED(Search) piece = KEYED(start_search)(more, count, lane->encoding);
+        lane->lowest = piece.low < lane->lowest ? piece.low : lane->lowest;
+        lane->highest = piece.high > lane->highest ? piece.high : lane->highest;
         search->target -= KEYED(total_above)(
             (char *)more, KEYED(complete_rows)(more, count, KEY_MIN), search->high, progress);
         search->length += KEYED(keep_between)(more, count, search->low, search->high, progress);
@@ -372,6 +373,8 @@ static KEYED(Span) KEYED(search_lane)(KEYED(Lane) * lane, ptrdiff_t target, bool
         if (progress->stopped) {
             return (KEYED(Span)){{0}, {0}};
         }
+        low = lane->lowest > low ? lane->lowest : low;
+        high = lane->highest < high ? lane->highest : high;
         if (search.target < 0) {
             low = (KEY)(search.high + 1);
         } else if (search.target >= search.length) {
@@ -441,7 +444,8 @@ static bool KEYED(rank)(Ranked *ranked, const char *src, Format format, const Re
             highest = KEYED(max)(
                 highest,
                 KEYED(all)(KEYED(rank_lane)(
-                    ranked, (KEYED(Lane)){first, format, encoding, reduction, KEY_MIN}, i)));
+                    ranked, (KEYED(Lane)){first, format, encoding, reduction, KEY_MAX, KEY_MIN},
+                    i)));
         }
         advance(&place, tile, step);
     }
