@@ -213,8 +213,15 @@ enum {
     LARGEST_ONE_PASS_GRADIENT = 16 << 20,
     /* Adding a chunk back takes more kernel calls than writing it, so this many go together. */
     ADJOINT_CHUNKS_AT_ONCE = 4,
+    /* Rows up to this long take their borders along as shuffles, a few for each end, */
+    LONGEST_SUMMED_ROW = 128,
+    MOST_ROW_TERMS = 4,
+    /* once there are enough rows to repay the planning. */
+    FEWEST_SUMMED_ROWS = 64,
     /* A tile of sums, and the gradient on its way there, stay in the second-level cache. */
     GRADIENT_TILE_BYTES = 64 << 10,
+    /* A thinner one would spend much of its time on summing even a mean's narrow border again. */
+    THINNEST_MEAN_TILE = 8,
     /* However thick a tile must be on other axes, it has room for this many items in a row. */
     SHORTEST_GRADIENT_TILE_ROW = 32,
     /* A padded tile is read once for each tap, so it stays in the first-level cache. */

@@ -263,7 +263,23 @@ typedef struct {
 
 /* ---- Gradients and filters, on reals of single precision or more ---- */
 
+/* A shuffle of the SHUFFLE_BYTES at `from` in a row of a gradient. */
 typedef struct {
+    uint8_t pick[SHUFFLE_BYTES];
+    ptrdiff_t from;
+} Term;
+
+/* A row whose narrow borders all go to the first and the last SHUFFLE_BYTES of its data. */
+typedef struct {
+    ptrdiff_t data_from, data_bytes;
+    int count;
+    Term terms[2][MOST_ROW_TERMS]; /* for each of those ends */
+} RowSums;
+
+typedef struct {
+    /* Adds each row's borders to its data, and stores that or `adds` it. NULL for long double. */
+    void (*sum_rows)(char *dst, const char *src, const Loop *planes, const Loop *rows,
+                     const RowSums *sums, bool adds);
     /* dst += scale * src, for each real of each cell. A destination stride of 0 sums. */
     void (*accumulate)(char *dst, const char *src, const Nest *nest, ptrdiff_t cell,
                        long double scale);

@@ -75,6 +75,11 @@ class TestEveryMode:
     def test_an_image_with_channels(self, mode):
         check_correlate(sample((20, 30, 3), "u1"), sample((3, 5, 1)), mode)
 
+    @pytest.mark.parametrize("dtype", ["f4", "c16", "i2"])
+    def test_several_short_axes(self, mode, dtype):
+        check_correlate(sample((700, 5, 3, 2), dtype), sample((2, 3, 3, 2)), mode)
+        check_correlate(sample((3, 3000), dtype).copy("F"), sample((3, 3)), mode)
+
     @pytest.mark.parametrize("shape", [(5000,), (60, 70), (9, 10, 11)])
     def test_out_may_be_the_array(self, mode, shape):
         array = sample(shape)

@@ -129,6 +129,17 @@ def test_borders_reach_across_the_tiles_of_a_large_gradient(variant, shape, widt
         assert_dot_products_agree(moved, grad, x, padext.pad_adjoint(grad, width, mode, **kwargs))
 
 
+@pytest.mark.parametrize("mode", gen.COPY_MODES)
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8"])
+def test_many_short_rows_of_every_length_and_narrow_width(mode, dtype):
+    for length in [*range(1, 11), 16, 31, 32, 33]:
+        for pair in (1, 1), (0, 2), (3, 3), (4, 1), (2, 5):
+            width = [(0, 0), (2, 1), pair]
+            grad = sample((20, 6, length + sum(pair)), "u1").astype(dtype)
+            expected = padext.pad_adjoint(grad.astype("G"), width, mode).real.astype(dtype)
+            assert_same(padext.pad_adjoint(grad, width, mode), expected)
+
+
 @pytest.mark.parametrize("mode", ["edge", "wrap", "reflect"])
 def test_float16_is_summed_in_float32_and_rounded_once(mode):
     grad = (sample((300, 400), "u1") + 1000.0).astype("f2")

@@ -8,6 +8,8 @@ typedef struct {
     const AdjointKernels *kernels;
     Copy *copy_data; /* NULL if the data run is in the sum already */
     Progress *progress;
+    bool sums_rows;
+    RowSums row_sums;
     Levels levels;
 } ReverseWalk;
 
@@ -79,6 +81,13 @@ static void add_back_echo(const ReverseWalk *walk, const Level *level, const Run
 
 static void add_back_level(const ReverseWalk *walk, const Level *level, const Place *place)
 {
+    if (level == walk->levels.last && walk->sums_rows) {
+        walk->kernels->sum_rows(place->sum, place->gradient, &place->outer, &place->inner,
+                                &walk->row_sums, !place->is_data);
+        stop_after(walk->progress, KERNEL_CALL_WORK + place->outer.count * place->inner.count *
+                                                          walk->row_sums.data_bytes);
+        return;
+    }
     if (level->map.data) {
         add_back_run(walk, level, *level->map.data, place->is_data, place);
     }
@@ -91,6 +100,74 @@ static void add_back_level(const ReverseWalk *walk, const Level *level, const Pl
     }
 }
 
+/* Has one end of the row take a real, of `size` bytes, from `at` in the block at `from`. */
+static bool add_term(RowSums *sums, int used[2], int end, ptrdiff_t to, ptrdiff_t from,
+                     ptrdiff_t at, ptrdiff_t size)
+{
+    for (int i = 0; i < MOST_ROW_TERMS; i++) {
+        Term *term = &sums->terms[end][i];
+        if (i == used[end] || (term->from == from && term->pick[to] == PICK_NOTHING)) {
+            term->from = from;
+            for (ptrdiff_t byte = 0; byte < size; byte++) {
+                term->pick[to + byte] = (uint8_t)(at + byte);
+            }
+            used[end] += i == used[end];
+            sums->count = (int)larger(used[0], used[1]);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool add_terms(RowSums *sums, int used[2], const Level *row, const Run *run, ptrdiff_t size)
+{
+    const ptrdiff_t cell = row->dst_stride;
+    const ptrdiff_t from = run < row->map.data ? 0 : row->extent * cell - SHUFFLE_BYTES;
+    const ptrdiff_t last = sums->data_bytes - SHUFFLE_BYTES;
+    for (ptrdiff_t i = 0; i < run->count; i++) {
+        for (ptrdiff_t part = 0; part < cell; part += size) {
+            const ptrdiff_t at = (run->at + i) * cell + part - from;
+            const ptrdiff_t to = (run->first + i * run->step) * cell + part;
+            if (at < 0 || at >= SHUFFLE_BYTES || (to >= SHUFFLE_BYTES && to < last) ||
+                (to < SHUFFLE_BYTES && !add_term(sums, used, 0, to, from, at, size)) ||
+                (to >= last && !add_term(sums, used, 1, to - last, from, at, size))) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* Returns whether the last level is such a row. All of its data must be in the window. */
+static bool plan_row_sums(RowSums *sums, const Levels *levels, ptrdiff_t size)
+{
+    const Level *row = levels->last;
+    const ptrdiff_t cell = levels->cell;
+    if (levels->bytes / FEWEST_SUMMED_ROWS < row->extent * cell || !row->map.data ||
+        row->src_stride != cell || row->dst_stride != cell) {
+        return false;
+    }
+    sums->data_from = row->map.data->at * cell;
+    sums->data_bytes = row->map.data->count * cell;
+    if (sums->data_bytes < SHUFFLE_BYTES || sums->data_bytes > LONGEST_SUMMED_ROW) {
+        return false;
+    }
+    sums->count = 0;
+    int used[2] = {0, 0};
+    for (int i = 0; i < 2 * MOST_ROW_TERMS; i++) {
+        Term *term = &sums->terms[i % 2][i / 2];
+        memset(term->pick, PICK_NOTHING, sizeof term->pick);
+        term->from = 0;
+    }
+    for (const Run *run = row->map.runs; run < row->map.runs + row->map.count; run++) {
+        if (run->kind == RUN_ECHO || (run->kind == RUN_SOURCE && run != row->map.data &&
+                                      !add_terms(sums, used, row, run, size))) {
+            return false;
+        }
+    }
+    return sums->count > 0;
+}
+
 Status add_back_copied_borders(const Pad *pad, bool copies_data, Progress *progress)
 {
     if (result_bytes(pad) == 0) {
@@ -101,6 +178,8 @@ Status add_back_copied_borders(const Pad *pad, bool copies_data, Progress *progr
     walk.progress = progress;
     walk.copy_data = copies_data ? active_kernels()->copy : NULL;
     arrange_levels(&walk.levels, pad);
+    walk.sums_rows = copies_data && walk.kernels->sum_rows &&
+                     plan_row_sums(&walk.row_sums, &walk.levels, number_size(part_of(pad->number)));
     choose_chunks(&walk.levels, SMALL_CHUNK_BYTES, !copies_data);
     add_back_level(&walk, walk.levels.levels,
                    &(Place){(char *)walk.levels.src, pad->dst, ONCE, ONCE, true});

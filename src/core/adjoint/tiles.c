@@ -255,7 +255,7 @@ static ptrdiff_t least_thickness(const Tiling *tiling, int index)
                              span_length(statistic_span(axis, side)));
         }
     }
-    return larger(smaller(least, axis->length), 1);
+    return larger(smaller(least > 0 ? larger(least, THINNEST_MEAN_TILE) : 0, axis->length), 1);
 }
 
 /* Returns how many slots a worker needs. */

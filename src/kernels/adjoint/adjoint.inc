@@ -123,6 +123,71 @@ static void NAMED(accumulate)(char *dst, const char *src, const Nest *shared, pt
     }
 }
 
+#if HAS_VECTORS
+typedef REAL NAMED(Block) VECTOR_OF(SHUFFLE_BYTES);
+
+static ALWAYS_INLINE NAMED(Block) NAMED(pick)(const char *src, const uint8_t *pick)
+{
+#if HAS_SHUFFLE
+    return (NAMED(Block))shuffle16(load16(src), load16(pick));
+#else
+    NAMED(Block) block = {0};
+    for (ptrdiff_t i = 0; i < SHUFFLE_BYTES / REAL_BYTES; i++) {
+        const uint8_t at = pick[i * REAL_BYTES];
+        block[i] = at < SHUFFLE_BYTES ? NAMED(load)(src + at) : 0;
+    }
+    return block;
+#endif
+}
+
+static ALWAYS_INLINE NAMED(Block) NAMED(data_sum)(const char *dst, const char *src, bool adds)
+{
+    const NAMED(Block) data = (NAMED(Block))load16(src);
+    return adds ? (NAMED(Block))load16(dst) + data : data;
+}
+
+/* The ends may overlap each other and the middle, so they are read first and written last. */
+static ALWAYS_INLINE void NAMED(sum_rows_of)(char *dst, const char *src, Nest nest,
+                                             const RowSums *shared, int terms, bool adds)
+{
+    const RowSums sums = *shared;
+    const ptrdiff_t last = sums.data_bytes - SHUFFLE_BYTES;
+    FOR_EACH_ROW(nest, {
+        const char *data = from + sums.data_from;
+        NAMED(Block) head = NAMED(data_sum)(to, data, adds);
+        NAMED(Block) tail = NAMED(data_sum)(to + last, data + last, adds);
+        for (int i = 0; i < terms; i++) {
+            head += NAMED(pick)(from + sums.terms[0][i].from, sums.terms[0][i].pick);
+            tail += NAMED(pick)(from + sums.terms[1][i].from, sums.terms[1][i].pick);
+        }
+        KEEP_ROLLED
+        for (ptrdiff_t i = SHUFFLE_BYTES; i < last; i += SHUFFLE_BYTES) {
+            store16(to + i, (Bytes16)NAMED(data_sum)(to + i, data + i, adds));
+        }
+        store16(to, (Bytes16)head);
+        store16(to + last, (Bytes16)tail);
+    })
+}
+
+static void NAMED(sum_rows)(char *dst, const char *src, const Loop *planes, const Loop *rows,
+                            const RowSums *sums, bool adds)
+{
+    Nest nest = {*planes, *rows, ONCE};
+    if (adds && nest.outer.count > nest.middle.count) {
+        swap_loops(&nest.outer, &nest.middle);
+    }
+    if (adds && sums->count == 1) {
+        NAMED(sum_rows_of)(dst, src, nest, sums, 1, true);
+    } else if (adds) {
+        NAMED(sum_rows_of)(dst, src, nest, sums, sums->count, true);
+    } else if (sums->count == 1) {
+        NAMED(sum_rows_of)(dst, src, nest, sums, 1, false);
+    } else {
+        NAMED(sum_rows_of)(dst, src, nest, sums, sums->count, false);
+    }
+}
+#endif
+
 static long double NAMED(total)(const char *src, const Nest *shared)
 {
     enum { STRETCH = 1024 }; /* summed in the elements' own precision */
