@@ -65,29 +65,35 @@ static ALWAYS_INLINE void NAMED(add_nest)(char *restrict dst, const char *restri
     FOR_EACH_ROW(nest, NAMED(add_line)(to, from, line, parts, scale))
 }
 
+/* The last vector overlaps the one before it, so it is read before that one changes. */
+#define ADD_VECTORS(size, load, store)                                                             \
+    do {                                                                                           \
+        typedef REAL Vector VECTOR_OF(size);                                                       \
+        typedef uint8_t Raw VECTOR_OF(size);                                                       \
+        const ptrdiff_t last = bytes - (size);                                                     \
+        const Vector tail = (Vector)load(dst + last) + scale * (Vector)load(src + last);           \
+        for (ptrdiff_t i = 0; i < last; i += (size)) {                                             \
+            store(dst + i, (Raw)((Vector)load(dst + i) + scale * (Vector)load(src + i)));          \
+        }                                                                                          \
+        store(dst + last, (Raw)tail);                                                              \
+    } while (0)
+
+/* At least 16 bytes. */
 static ALWAYS_INLINE void NAMED(add_stretch)(char *restrict dst, const char *restrict src,
                                              ptrdiff_t bytes, REAL scale)
 {
-    ptrdiff_t i = 0;
 #if HAS_VECTORS
-    typedef REAL Vector VECTOR_OF(VECTOR_BYTES);
-#define SUM_AT(i) (Bytes)((Vector)load_bytes(dst + (i)) + scale * (Vector)load_bytes(src + (i)))
-    if (bytes >= VECTOR_BYTES) {
-        /* The last vector overlaps the one before it, so it is read before that one changes. */
-        const Bytes tail = SUM_AT(bytes - VECTOR_BYTES);
-        for (; i < bytes - VECTOR_BYTES; i += VECTOR_BYTES) {
-            store_bytes(dst + i, SUM_AT(i));
-        }
-        store_bytes(dst + bytes - VECTOR_BYTES, tail);
+    if (VECTOR_BYTES > 16 && bytes < VECTOR_BYTES) {
+        ADD_VECTORS(16, load16, store16);
         return;
     }
-#undef SUM_AT
+    ADD_VECTORS(VECTOR_BYTES, load_bytes, store_bytes);
+#else
+    NAMED(add_line)(dst, src, (Loop){bytes / REAL_BYTES, REAL_BYTES, REAL_BYTES}, 1, scale);
 #endif
-    KEEP_ROLLED
-    for (; i < bytes; i += REAL_BYTES) {
-        NAMED(add_cell)(dst + i, src + i, 1, scale);
-    }
 }
+
+#undef ADD_VECTORS
 
 static void NAMED(accumulate)(char *dst, const char *src, const Nest *shared, ptrdiff_t cell,
                               long double wide_scale)
