@@ -50,30 +50,30 @@ static Status add_back_directly(const Adjoint *adjoint, Pad *gradient, Progress 
     return add_back_copied_borders(gradient, takes_one_pass, progress);
 }
 
-Status run_adjoint(const Adjoint *given, Progress *progress)
+Status run_adjoint(const Adjoint *adjoint, Progress *progress)
 {
     Pad gradient;
-    pad_assign(&gradient, given->pad);
-    Adjoint adjoint = *given;
-    adjoint.pad = &gradient;
-    const bool converts = converts_gradient(&adjoint);
+    pad_assign(&gradient, adjoint->pad);
+    Adjoint narrowed = *adjoint;
+    narrowed.pad = &gradient;
+    const bool converts = converts_gradient(&narrowed);
     bool has_sums = false;
     for (int i = gradient.ndim - 1; i >= 0; i--) {
-        if (adjoint.values && result_bytes(&gradient) > 0) {
+        if (adjoint->values && result_bytes(&gradient) > 0) {
             TRY(converts || has_sums
-                    ? sum_values_in_tiles(&adjoint, i, progress)
-                    : sum_value_gradients(&gradient, i, adjoint.values[i], progress));
+                    ? sum_values_in_tiles(&narrowed, i, progress)
+                    : sum_value_gradients(&gradient, i, adjoint->values[i], progress));
         }
         if (shows_either_border(&gradient.axes[i], BORDER_FROM_DATA)) {
             has_sums = true;
-        } else if (adjoint.values || gradient.axes[i].spacing > 1) {
+        } else if (adjoint->values || gradient.axes[i].spacing > 1) {
             narrow_to_data(&gradient, i);
         }
     }
     if (!has_sums || result_bytes(&gradient) == 0) {
-        return write_data(&adjoint, progress);
+        return write_data(&narrowed, progress);
     }
     return converts || computes_any(&gradient, gradient.ndim)
-               ? add_back_in_tiles(&adjoint, progress)
-               : add_back_directly(&adjoint, &gradient, progress);
+               ? add_back_in_tiles(&narrowed, progress)
+               : add_back_directly(&narrowed, &gradient, progress);
 }

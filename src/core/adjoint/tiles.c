@@ -140,14 +140,14 @@ static NEVER_INLINE Status add_back_slot(GradientTile *tile, int index, char *su
 {
     const Pad *gradient = tile->tiling->gradient;
     const bool selects = selects_on(&gradient->axes[index]);
-    /* The borders of later axes are spent, but mere sums are quicker for not skipping them. */
-    Span positions[MAX_AXES];
-    for (int i = 0; i < gradient->ndim; i++) {
-        positions[i] = selects && i > index ? tile->spans[i] : tile->frames[i];
-    }
     AxisBorders borders;
     Pad *pad = &borders.pad;
     pad_assign(pad, gradient);
+    /* The borders of later axes are spent, but mere sums are quicker for not skipping them. */
+    Span positions[MAX_AXES];
+    for (int i = 0; i < pad->ndim; i++) {
+        positions[i] = selects && i > index ? tile->spans[i] : tile->frames[i];
+    }
     const Span frame = tile->frames[index];
     tile->frames[index] = positions[index] = summed;
     view_slot(pad, tile, positions, sums);

@@ -152,9 +152,14 @@ static int settle_type(ArrayRequest *request, Gradient *gradient, const Counts *
     }
     const int type = working_type(request, gradient);
     if (type < 0 || check_watch(&request->source) < 0 ||
-        (gradient->forward && (check_forward(request, gradient->forward) < 0 ||
-                               !(gradient->forward = as_native(gradient->forward, type))))) {
+        (gradient->forward && check_forward(request, gradient->forward) < 0)) {
         return -1;
+    }
+    if (gradient->forward) {
+        gradient->forward = as_native(gradient->forward, type);
+        if (!gradient->forward) {
+            return -1;
+        }
     }
     if (type != request->dtype->type_num) {
         const Watch forward = watch(gradient->forward ? gradient->forward : gradient->array);
