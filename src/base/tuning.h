@@ -148,6 +148,8 @@ enum {
 /* ---- Kernels that compute ---- */
 
 enum {
+    /* A loop over single numbers counts its work after this many. */
+    SCALARS_BETWEEN_COUNTS = 256,
     /* This many independent sums hide the latency of an addition. */
     CHAINS = 4,
     /* Numbers that are converted or rearranged on their way to a kernel wait in a buffer of this
@@ -184,7 +186,7 @@ enum {
     MEDIAN_SAMPLES = 1024,
     SAMPLE_MARGIN = 42,
     /* The lane is then sifted in pieces so small that the next arrives meanwhile. */
-    SIFTED_BYTES = 2048,
+    SIFTED_BYTES = 4096,
     /* So is any lane whose copy would be larger than this, and overflow the second-level cache. */
     MOST_RANKED_BYTES = 1 << 20,
     /* Fewer cells are reflected in less time than it takes to build the shuffles. */

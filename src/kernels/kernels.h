@@ -115,7 +115,7 @@ typedef struct {
     Loop groups, lanes, along;
 } Tile;
 
-/* One element from each lane of a tile fits in TILE_BYTES. */
+/* TILE_BYTES hold one element from each lane of a tile. */
 enum { MAX_TILE_LANES = 2048, TILE_BYTES = 8192 };
 
 typedef enum { SUM_SEQUENTIAL, SUM_PAIRWISE } SumOrder;

@@ -68,6 +68,7 @@ DEFINE_EXTREMES(min)
 
 #define stream_bytes(dst, bytes) _mm256_stream_si256((__m256i *)(dst), (__m256i)(bytes))
 #define stream_fence _mm_sfence
+#define word_signs(bytes) ((unsigned)_mm256_movemask_ps((__m256)(bytes)))
 #define floor_quad _mm256_floor_pd
 
 static ALWAYS_INLINE Quad load_integer_quad(const char *src, ptrdiff_t size, bool is_signed)

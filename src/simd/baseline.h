@@ -17,6 +17,7 @@
 #define max_reals portable_max_reals
 #define min_reals portable_min_reals
 #define load_integer_quad portable_load_integer_quad
+#define word_signs portable_word_signs
 #define floor_quad portable_floor_quad
 #define narrow portable_narrow
 #define widen_halves portable_widen_halves

@@ -18,6 +18,7 @@
 #define stream_bytes portable_stream_bytes
 #define stream_fence portable_stream_fence
 #define load_integer_quad portable_load_integer_quad
+#define word_signs portable_word_signs
 #define floor_quad portable_floor_quad
 
 static inline Bytes16 shuffle16(Bytes16 bytes, Bytes16 pick)

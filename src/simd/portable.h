@@ -159,6 +159,16 @@ static inline Bytes portable_shuffle_blocks(Bytes bytes, Bytes16 pick)
     return bytes;
 }
 
+/* Bit i is the top bit of 32-bit element i. */
+static inline unsigned portable_word_signs(Bytes bytes)
+{
+    unsigned signs = 0;
+    for (int i = 0; i < VECTOR_BYTES / 4; i++) {
+        signs |= ((Uint32s)bytes)[i] >> 31 << i;
+    }
+    return signs;
+}
+
 /* Reverses the bytes of each element. */
 static ALWAYS_INLINE Bytes portable_swap_order(Bytes bytes, ptrdiff_t size)
 {
@@ -206,7 +216,8 @@ static inline Quad portable_floor_quad(Quad quad)
     return (Quad){floor(quad[0]), floor(quad[1]), floor(quad[2]), floor(quad[3])};
 }
 
-/* The elements of a and then of b, narrowed to `size` from twice that. They must fit, unsigned. */
+/* The elements of a and then of b, narrowed to `size` from twice that. They are unsigned, and small
+ * enough. */
 static ALWAYS_INLINE Bytes16 portable_narrow(Bytes16 a, Bytes16 b, ptrdiff_t size)
 {
     typedef uint16_t Wide16 VECTOR_OF(32);

@@ -21,6 +21,7 @@
 #define stream_bytes portable_stream_bytes
 #define stream_fence portable_stream_fence
 #define load_integer_quad portable_load_integer_quad
+#define word_signs portable_word_signs
 #define floor_quad portable_floor_quad
 #define narrow portable_narrow
 #define widen_halves portable_widen_halves

@@ -3,7 +3,7 @@
 
 #include "core/values/face.h"
 
-/* NumPy computes a whole face another way if the slope is zero in any lane of it. */
+/* NumPy computes an entire face another way if the slope is zero in any lane of it. */
 Status find_flat_lane(const Pad *pad, int axis, int side, bool *is_found, Progress *progress);
 
 Status write_ramps(const Stage *stage);

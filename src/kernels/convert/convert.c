@@ -315,6 +315,7 @@ void convert_numbers(char *dst, Format to, const char *src, Format from, const N
         return;
     }
     const ptrdiff_t most = STAGE_BYTES / 2 / larger(route.to_size, route.from_size);
+    /* A transposition needs up to 16 rows at once. */
     for (Pieces pieces = cut_nest(&nest, most, 16); next_piece(&pieces);) {
         convert_piece(&route, dst + pieces.dst_offset, src + pieces.src_offset, &pieces.piece);
     }

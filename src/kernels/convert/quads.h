@@ -36,7 +36,7 @@ static ALWAYS_INLINE PLATFORM_CAST Bytes16 integers_of_quad(Quad quad, ptrdiff_t
 }
 
 /* The number is a constant: a half, a float, or an integer that an int32 holds. Integers are
-   `in_range` if they are known to be from 0 to the largest unsigned one of their size. */
+   in range if they are known to be from 0 to the largest unsigned one of their size. */
 static ALWAYS_INLINE void store_batch(char *dst, const Quad quads[BATCH_QUADS], Format format,
                                       bool is_in_range)
 {

@@ -8,6 +8,37 @@ typedef struct {
     uint64_t infinity; /* its bits, for a real; else 0 */
 } Encoding;
 
+/* Stores the 32-bit words of a vector that are not marked as dropped, and returns their end. It may
+   spoil what follows, up to a vector from `dst`. */
+static ALWAYS_INLINE char *store_kept_words(char *dst, Bytes words, Bytes is_dropped)
+{
+#define WORD(i) 4 * (i), 4 * (i) + 1, 4 * (i) + 2, 4 * (i) + 3
+    static const uint8_t picks[16][16] = {{WORD(0), WORD(1), WORD(2), WORD(3)},
+                                          {WORD(1), WORD(2), WORD(3)},
+                                          {WORD(0), WORD(2), WORD(3)},
+                                          {WORD(2), WORD(3)},
+                                          {WORD(0), WORD(1), WORD(3)},
+                                          {WORD(1), WORD(3)},
+                                          {WORD(0), WORD(3)},
+                                          {WORD(3)},
+                                          {WORD(0), WORD(1), WORD(2)},
+                                          {WORD(1), WORD(2)},
+                                          {WORD(0), WORD(2)},
+                                          {WORD(2)},
+                                          {WORD(0), WORD(1)},
+                                          {WORD(1)},
+                                          {WORD(0)},
+                                          {WORD(0)}};
+    static const uint8_t kept_bytes[16] = {16, 12, 12, 8, 12, 8, 8, 4, 12, 8, 8, 4, 8, 4, 4, 0};
+    const unsigned dropped = word_signs(is_dropped);
+    for (int block = 0; block < VECTOR_BYTES / 16; block++) {
+        const unsigned which = dropped >> 4 * block & 15;
+        store16(dst, shuffle16(block_of(words, block), load16(picks[which])));
+        dst += kept_bytes[which];
+    }
+    return dst;
+}
+
 #define KEY_BITS 8
 #include "kernels/median/keys.inc"
 #define KEY_BITS 16

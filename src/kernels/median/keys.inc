@@ -70,7 +70,7 @@ static ALWAYS_INLINE KEYED(Span)
     return span;
 }
 
-/* `count` must fit in a key. */
+/* `count` must not exceed KEY_MAX. */
 static ALWAYS_INLINE KEYS KEYED(count_above)(const char *rows, ptrdiff_t count, KEYS cut)
 {
     COUNTS even = {0};
@@ -247,6 +247,12 @@ static ptrdiff_t KEYED(keep_between)(KEY *keys, ptrdiff_t length, KEY low, KEY h
     for (ptrdiff_t i = 0; i < length && !progress->stopped;) {
         const ptrdiff_t end = smaller(i + ITEMS_BETWEEN_POLLS, length);
         stop_after(progress, (end - i) * KEY_BYTES);
+        char *next = (char *)(keys + kept);
+        for (; HAS_SHUFFLE && KEY_BITS >= 32 && i + WIDTH <= end; i += WIDTH) {
+            const KEYS some = (KEYS)load_bytes(keys + i);
+            next = store_kept_words(next, (Bytes)some, (Bytes)((some < low) | (some > high)));
+        }
+        kept = (KEY *)next - keys;
         UNROLLED_TWICE
         for (; i < end; i++) {
             const KEY key = keys[i];

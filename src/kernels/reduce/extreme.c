@@ -100,7 +100,9 @@ static void extremes_in_order(char *totals, const char *src, const Tile *tile, c
                 if (is_nan || (job->flip ? is_less(x, best, number) : is_less(best, x, number))) {
                     best = x;
                 }
-                if (i % 256 == 0 && stop_after(job->progress, 256 * (ptrdiff_t)ARITHMETIC_WORK)) {
+                if (i % SCALARS_BETWEEN_COUNTS == 0 &&
+                    stop_after(job->progress,
+                               SCALARS_BETWEEN_COUNTS * (ptrdiff_t)ARITHMETIC_WORK)) {
                     return;
                 }
             }

@@ -11,7 +11,7 @@ enum { LONGEST_LEAF = 128, ACCUMULATORS = 8 };
 /* NumPy casts or swaps this many elements at a time, and sums each batch apart. */
 enum { NUMPY_BUFFER_LENGTH = 8192 };
 
-/* So many reals from each of CHAINS lanes fit in a stage. */
+/* A stage holds so many reals from each of CHAINS lanes. */
 #define LONGEST_STAGED (STAGE_BYTES / CHAINS / REAL_BYTES)
 
 /* Some lanes that are summed together: 1 or CHAINS of them. */

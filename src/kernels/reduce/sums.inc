@@ -26,7 +26,8 @@ static void NAMED(sum_each)(char *sums, const char *src, const Tile *tile, const
         REAL sum = job->resumes ? NAMED(load)(sums + i) : 0;
         for (ptrdiff_t j = 0; j < tile->along.count; j++) {
             sum += NAMED(load)(start + j * tile->along.src_stride);
-            if (j % 256 == 0 && stop_after(job->progress, 256 * (ptrdiff_t)ARITHMETIC_WORK)) {
+            if (j % SCALARS_BETWEEN_COUNTS == 0 &&
+                stop_after(job->progress, SCALARS_BETWEEN_COUNTS * (ptrdiff_t)ARITHMETIC_WORK)) {
                 return;
             }
         }
