@@ -99,7 +99,7 @@ enum {
     /* A larger intermediate array is not built for the parts that can be read from the source. */
     SMALL_INTERMEDIATE_BYTES = 64 << 10,
     /* A smaller result is done before any of what follows would be planned. */
-    FEWEST_PLANNED_BYTES = 1024,
+    FEWEST_PLANNED_BYTES = 4096,
     /* An axis is padded sideways if its lanes span no more than this. The work for each lane then
        outweighs two transpositions. */
     SHORT_LANE_BYTES = 48,
@@ -107,6 +107,8 @@ enum {
        the first of these, and span no more than the second. */
     SHORT_ROW_BYTES = 64,
     LONGEST_ADDED_LANE_BYTES = 1024,
+    /* With its borders a lane may be this many times either limit. Wider ones fill vectors. */
+    MOST_LANE_GROWTH = 3,
     /* There must be enough cells in a row to fill a vector. */
     SHORTEST_SIDEWAYS_ROW = 32,
     /* A tile of cells stays in the first-level cache, unless they are so large that a vector of

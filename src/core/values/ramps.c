@@ -130,10 +130,9 @@ static void write_side(const FaceTile *tile, int side_index, bool has_flat_lane)
     Span left = border_span(axis, side_index);
     const ptrdiff_t outermost =
         side_index == BEFORE ? -side->width : axis->length + side->width - 1;
-    /* That of an integer ramp is a quick fill of a row. Any other is done apart only if it is all,
-       and gathering and scattering its lanes would cost more than vectors save. */
+    /* It needs no slopes, so it is done apart if it is all, or if it is a quick fill of a row. */
     const bool is_apart =
-        lie_in_rows(tile) ? is_integer_number(tile->pad->number) : side->width == 1;
+        side->width == 1 || (lie_in_rows(tile) && is_integer_number(tile->pad->number));
     if (is_apart && has_outermost(&ramp) && left.start <= outermost && outermost < left.stop) {
         kernels->outermost(result_at(tile, outermost), edges_of(tile, side_index), &lanes, &ramp);
         left = side_index == BEFORE ? (Span){left.start + 1, left.stop}

@@ -57,6 +57,7 @@ InnerAxes find_inner_axes(const Pad *pad)
         const Axis *axis = &pad->axes[index];
         const ptrdiff_t longest = inner.last < 0 ? SHORT_LANE_BYTES : LONGEST_ADDED_LANE_BYTES;
         if (span_length(kept_span(axis)) * row > longest ||
+            axis->extent * row > MOST_LANE_GROWTH * longest ||
             axis->extent * inner.bytes > MOST_CELL_ITEMS * pad->itemsize) {
             break;
         }

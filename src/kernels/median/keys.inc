@@ -439,7 +439,7 @@ static bool KEYED(rank)(Ranked *ranked, const char *src, Format format, const Re
             const ptrdiff_t lanes = smaller(WIDTH, count - i);
             ptrdiff_t stride = tile->along.src_stride;
             if (tile->lanes.src_stride != KEY_BYTES || place.lane + WIDTH > tile->lanes.count ||
-                format.is_swapped) {
+                format.is_swapped || length > SHORT_MEDIAN_LANE) {
                 gather_side_by_side(src, format, reduction, place, lanes);
                 first = reduction->scratch;
                 stride = VECTOR_BYTES;

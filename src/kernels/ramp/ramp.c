@@ -290,7 +290,9 @@ static void write_outermost(char *dst, const char *src, const Nest *lanes, const
         return;
     }
     const double end = load_double(ramp->end);
-    if (number == NUMBER_FLOAT64) {
+    if (number == NUMBER_FLOAT64 && nest.inner.dst_stride == 8 && nest.inner.src_stride == 8) {
+        FOR_EACH_ROW(nest, outermost_row(to, from, (Loop){nest.inner.count, 8, 8}, end, false))
+    } else if (number == NUMBER_FLOAT64) {
         FOR_EACH_ROW(nest, outermost_row(to, from, nest.inner, end, false))
     } else if (nest.inner.dst_stride == 4 && nest.inner.src_stride == 4) {
         FOR_EACH_ROW(nest, outermost_row(to, from, (Loop){nest.inner.count, 4, 4}, end, true))
