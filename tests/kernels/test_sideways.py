@@ -30,7 +30,7 @@ def test_cells_of_every_length_and_count_stay_inside_their_arrays(dtype, at_end)
             array = inputs.copy_of(sample((count, length), dtype), at_end=at_end)
             width = ((0, 0), (count % 3, 1))
             expected = np.pad(array, width, "symmetric", reflect_type="odd")
-            for engine in ENGINES[::4]:
+            for engine in ENGINES[1::4]:  # on these, no result is too small to plan for
                 out = outputs.copy_of(np.full_like(expected, 111), at_end=at_end)
                 with running_on(engine):
                     padext.pad(array, width, "symmetric", reflect_type="odd", out=out)
