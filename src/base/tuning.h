@@ -56,9 +56,9 @@ enum {
     /* The runs of a row this long share few cache lines, so it need not stay in the first level. */
     LONG_ROW_BYTES = 512,
     /* Planning a byte of a shuffle program is repaid once that many rows use it, */
-    FEWEST_SHUFFLE_USES = 12,
+    FEWEST_SHUFFLE_USES = 8,
     /* and costs about as much as moving this many cells one at a time. */
-    CELLS_FOR_EACH_PLANNED_BYTE = 6,
+    CELLS_FOR_EACH_PLANNED_BYTE = 3,
     /* A wider border is quicker as a run of its own than as shuffles. */
     WIDEST_SHUFFLED_BORDER = 128,
     /* Shorter rows are packed: shuffled several at a time, without regard to where each ends.
@@ -66,10 +66,15 @@ enum {
     LONGEST_PACKED_ROW = 48,
     LONGEST_PACKED_SCATTERED_ROW = 256,
     LONGEST_PACKED_PLANE = 256,
+    /* A shuffle with more loads is no quicker than moving its cells. */
+    MOST_PICKS_FOR_EACH_SHUFFLE = 8,
+
+    /* Squares are transposed for contiguous lines of this many bytes, though they load 16. */
+    SHORTEST_TRANSPOSED_LINE = 5,
     /* Rows farther apart in the source never share a load. */
     FARTHEST_PACKED_STRIDE = 1024,
     /* A smaller result is likely to be in a near cache, where prefetching only costs. */
-    FEWEST_PREFETCHED_BYTES = 512 << 10,
+    FEWEST_PREFETCHED_BYTES = 64 << 10,
 };
 
 /* ---- Value modes ---- */
@@ -137,6 +142,8 @@ enum {
     SHORTEST_STREAMED_CELL = 1024,
     /* Fewer cells are copied in less time than it takes to build a shuffle's mask. */
     CELLS_WORTH_A_MASK = 96,
+    /* A mask for more cells at a time is quicker to run, and is built if this many use each. */
+    CELLS_FOR_EACH_PLANNED_CELL = 64,
     /* So many source rows at a time stay in the first-level cache, even if their sets collide. */
     TRANSPOSE_STRIP = 32,
     /* The registers hold a program of this many shuffles. program.c has a loop for each count. */

@@ -29,26 +29,43 @@ typedef void Copy(char *dst, const char *src, const Nest *nest, ptrdiff_t cell);
 typedef ptrdiff_t ShuffleCells(char *dst, const char *src, const Nest *nest, ptrdiff_t cell,
                                const char *value, ptrdiff_t itemsize);
 
-enum { SHUFFLE_BYTES = 16, MAX_SHUFFLES = 40, PICK_NOTHING = 0x80 };
+enum { SHUFFLE_BYTES = 16, MAX_MAPPED_BYTES = 1024, MAX_PICKS = 256, PICK_NOTHING = 0x80 };
 
-/* dst[to + i] = src[from[0] + pick[0][i]] | src[from[1] + pick[1][i]] | fill[i] */
+/* One load: byte i of the result is src[from + bytes[i]], or 0 for PICK_NOTHING. */
 typedef struct {
-    uint8_t pick[2][SHUFFLE_BYTES];
+    uint8_t bytes[SHUFFLE_BYTES];
+    ptrdiff_t from;
+} Pick;
+
+/* One store: `fill`, with the program's next `pick_count` picks or-ed into it. */
+typedef struct {
     uint8_t fill[SHUFFLE_BYTES];
-    ptrdiff_t from[2], to;
+    ptrdiff_t to;
+    int pick_count;
 } Shuffle;
 
-/* How to write one row: the shuffles in order, and at any time a copy of the body. */
+/* How to write `packed` rows: the shuffles, and a copy of the body. */
 typedef struct {
-    int count;
-    int loads;       /* 1 if no shuffle picks from its second load, else 2 */
-    bool overruns;   /* the last shuffle spoils the start of the next row */
+    int count, pick_count;
+    int most_picks;  /* of one shuffle */
     bool prefetches; /* the rows are unlikely to be in a near cache */
+    ptrdiff_t packed;
     ptrdiff_t body_from, body_to;
     ptrdiff_t body_bytes; /* 0, or at least SHUFFLE_BYTES */
-    Shuffle shuffles[MAX_SHUFFLES];
+    Shuffle shuffles[MAX_MAPPED_BYTES / SHUFFLE_BYTES];
+    Pick picks[MAX_PICKS];
 } RowProgram;
 
+#define NO_LAST_LOAD PTRDIFF_MAX
+
+/* Adds the shuffles for a map of at least 16 bytes, unless the program would then have more than
+   `most_picks`. No load starts beyond `last_load`. If that is NO_LAST_LOAD, it is set so that the
+   loads stay among the map's own bytes, where that can be done. */
+struct ByteMap;
+typedef bool CompileShuffles(RowProgram *program, const struct ByteMap *map, ptrdiff_t *last_load,
+                             ptrdiff_t most_picks);
+
+/* There must be at least as many rows as the program packs. */
 typedef void RunProgram(char *dst, const char *src, const Loop *planes, const Loop *rows,
                         const RowProgram *program);
 
@@ -316,6 +333,7 @@ typedef struct {
     Copy *copy_streaming; /* bypasses the cache; call finish_streaming afterwards */
     void (*finish_streaming)(void);
     ShuffleCells *shuffle_cells;
+    CompileShuffles *compile_program;
     RunProgram *run_program; /* NULL in a tier that cannot shuffle bytes */
     ConvertNumbers *convert;
     TurnCells *to_rows, *to_cells;

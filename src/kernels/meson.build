@@ -21,6 +21,7 @@ kernel_sources = files(
   'adjoint/adjoint.c',
   'convert/cells.c',
   'convert/convert.c',
+  'copy/compile.c',
   'copy/copy.c',
   'copy/program.c',
   'filter/stencil.c',

@@ -2,6 +2,7 @@
 #include "kernels/adjoint/adjoint.h"
 #include "kernels/convert/cells.h"
 #include "kernels/convert/convert.h"
+#include "kernels/copy/compile.h"
 #include "kernels/copy/copy.h"
 #include "kernels/copy/program.h"
 #include "kernels/filter/stencil.h"
@@ -22,6 +23,7 @@ const Kernels TIERED(kernels) = {
     .finish_streaming = finish_streams,
     .shuffle_cells = shuffle_leading_cells,
     .convert = convert_numbers,
+    .compile_program = compile_shuffles,
     .run_program = HAS_SHUFFLE ? run_row_program : NULL,
     .adjoint = adjoint_by_precision,
     .stencil = stencil_by_precision,

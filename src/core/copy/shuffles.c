@@ -1,6 +1,6 @@
 #include "core/copy/shuffles.h"
 
-enum { MOST_MAPPED_BYTES = 512 };
+#include "kernels/copy/byte_map.h"
 
 /* Planning costs by the byte, and saves by the cell. */
 static bool repays_planning(const Levels *levels, ptrdiff_t mapped_bytes)
@@ -10,161 +10,58 @@ static bool repays_planning(const Levels *levels, ptrdiff_t mapped_bytes)
                CELLS_FOR_EACH_PLANNED_BYTE * smaller(levels->cell, SHUFFLE_BYTES) * mapped_bytes;
 }
 
-static const ptrdiff_t FILLED = PTRDIFF_MIN;
-
-/* For each byte of a stretch of the result, its offset in the source, or FILLED and a value. */
-typedef struct {
-    ptrdiff_t to, count;
-    ptrdiff_t from[MOST_MAPPED_BYTES];
-    uint8_t fill[MOST_MAPPED_BYTES];
-} ByteMap;
-
-static void start_map(ByteMap *map, ptrdiff_t to)
-{
-    map->to = to;
-    map->count = 0;
-}
-
-static void map_bytes(ByteMap *map, ptrdiff_t from, ptrdiff_t count)
-{
-    ptrdiff_t *mapped = map->from + map->count;
-    KEEP_ROLLED
-    for (ptrdiff_t byte = 0; byte < count; byte++) {
-        mapped[byte] = from + byte;
-    }
-    map->count += count;
-}
-
-static void map_fill(ByteMap *map, const char *value, ptrdiff_t items, ptrdiff_t itemsize)
-{
-    ptrdiff_t at = map->count;
-    for (ptrdiff_t item = 0; item < items; item++) {
-        for (ptrdiff_t byte = 0; byte < itemsize; byte++, at++) {
-            map->from[at] = FILLED;
-            map->fill[at] = (uint8_t)value[byte];
-        }
-    }
-    map->count = at;
-}
-
-static void map_runs(ByteMap *map, const Levels *levels, const Level *level, const Run *run,
+static bool map_runs(ByteMap *map, const Levels *levels, const Level *level, const Run *run,
                      const Run *end, ptrdiff_t offset);
 
-static void map_level(ByteMap *map, const Levels *levels, const Level *level, ptrdiff_t offset)
+/* Maps `count` slabs of a level, `stride` bytes apart in the source, with any gaps between them.
+   Returns false if they lie too far away. */
+static bool map_slabs(ByteMap *map, const Levels *levels, const Level *level, ptrdiff_t from,
+                      ptrdiff_t count, ptrdiff_t stride)
 {
-    map_runs(map, levels, level, level->map.runs, level->map.runs + level->map.count, offset);
-}
-
-static void map_source(ByteMap *map, const Levels *levels, const Level *level, const Run *run,
-                       ptrdiff_t offset)
-{
-    for (ptrdiff_t i = 0; i < run->count; i++) {
-        if (i > 0 && level->spacing > 1) {
-            map_fill(map, level->gap_value, (level->spacing - 1) * level->slab_items,
-                     levels->itemsize);
-        }
-        const ptrdiff_t from = offset + (run->first + i * run->step) * level->src_stride;
-        if (level == levels->last) {
-            map_bytes(map, from, levels->cell);
-        } else {
-            map_level(map, levels, level + 1, from);
-        }
+    const ptrdiff_t slab = slab_bytes(levels, level);
+    if (larger(magnitude(from), saturating_product(count, magnitude(stride))) >= FARTHEST_MAPPED) {
+        return false;
     }
+    if (level == levels->last && stride == slab && level->spacing == 1) {
+        map_bytes(map, from, count * slab);
+        return true;
+    }
+
+    if (level == levels->last) {
+        map_bytes(map, from, slab);
+    } else if (!map_runs(map, levels, level + 1, level[1].map.runs,
+                         level[1].map.runs + level[1].map.count, from)) {
+        return false;
+    }
+    if (count > 1) {
+        const ptrdiff_t gap = (level->spacing - 1) * slab;
+        if (gap > 0) {
+            map_fill(map, level->gap_value, levels->itemsize, gap);
+        }
+        repeat_map(map, slab + gap, (count - 1) * (slab + gap) - gap, stride);
+    }
+    return true;
 }
 
-static void map_runs(ByteMap *map, const Levels *levels, const Level *level, const Run *run,
+static bool map_runs(ByteMap *map, const Levels *levels, const Level *level, const Run *run,
                      const Run *end, ptrdiff_t offset)
 {
     const ptrdiff_t slab = slab_bytes(levels, level);
     for (; run < end; run++) {
-        if (run->kind == RUN_SOURCE) {
-            map_source(map, levels, level, run, offset);
-        } else if (run->kind == RUN_FILL) {
-            map_fill(map, run->value, run->count * level->slab_items, levels->itemsize);
-        } else {
-            for (ptrdiff_t i = 0; i < run->count * slab; i++, map->count++) {
-                const ptrdiff_t echoed = map->count - run->period * slab;
-                map->from[map->count] = map->from[echoed];
-                map->fill[map->count] = map->from[echoed] == FILLED ? map->fill[echoed] : 0;
-            }
-        }
-    }
-}
-
-/* Makes the shuffle for `count` bytes of the map, if two loads can serve them: one from the lowest
-   byte that they need, and one up to the highest. No load starts beyond `last_load`. */
-static bool add_shuffle(RowProgram *program, const ByteMap *map, ptrdiff_t start, ptrdiff_t count,
-                        ptrdiff_t last_load)
-{
-    const ptrdiff_t *from = map->from + start;
-    ptrdiff_t low = PTRDIFF_MAX;
-    ptrdiff_t high = FILLED;
-    for (ptrdiff_t i = 0; i < count; i++) {
-        low = from[i] == FILLED ? low : smaller(low, from[i]);
-        high = larger(high, from[i]);
-    }
-    const ptrdiff_t first = high == FILLED ? 0 : smaller(low, last_load);
-    const ptrdiff_t second = high < first + SHUFFLE_BYTES ? first : high - (SHUFFLE_BYTES - 1);
-
-    Shuffle *shuffle = &program->shuffles[program->count];
-    *shuffle = (Shuffle){.from = {first, second}, .to = map->to + start};
-    memset(shuffle->pick, PICK_NOTHING, sizeof shuffle->pick);
-    for (ptrdiff_t i = 0; i < count; i++) {
-        if (from[i] == FILLED) {
-            shuffle->fill[i] = map->fill[start + i];
-        } else if (from[i] < first + SHUFFLE_BYTES) {
-            shuffle->pick[0][i] = (uint8_t)(from[i] - first);
-        } else if (from[i] >= second) {
-            shuffle->pick[1][i] = (uint8_t)(from[i] - second);
-        } else {
+        if (run->kind == RUN_FILL) {
+            map_fill(map, run->value, levels->itemsize, run->count * slab);
+        } else if (run->kind == RUN_ECHO) {
+            repeat_map(map, run->period * slab, run->count * slab, 0);
+        } else if (!map_slabs(map, levels, level, offset + run->first * level->src_stride,
+                              run->count, run->step * level->src_stride)) {
             return false;
         }
     }
-    program->loads = second == first ? program->loads : 2;
-    program->count++;
     return true;
-}
-
-/* Cuts the map into as few shuffles as it can. Each stores 16 bytes, so one that serves fewer
-   writes junk (x) that the next overwrites. If it can, the last steps back to end with the map.
-
-     map     |------------------------------------|
-     first   |=========xxxxxx|
-     second            |===============|
-     third                        |===============|  */
-static bool cut(RowProgram *program, const ByteMap *map, ptrdiff_t last_load)
-{
-    for (ptrdiff_t done = 0; done < map->count;) {
-        if (program->count == MAX_SHUFFLES) {
-            return false;
-        }
-        ptrdiff_t count = smaller(SHUFFLE_BYTES, map->count - done);
-        if (count < SHUFFLE_BYTES) {
-            if (map->count >= SHUFFLE_BYTES &&
-                add_shuffle(program, map, map->count - SHUFFLE_BYTES, SHUFFLE_BYTES, last_load)) {
-                return true;
-            }
-            program->overruns = true;
-        }
-        while (!add_shuffle(program, map, done, count, last_load)) {
-            count--;
-        }
-        done += count;
-    }
-    return true;
-}
-
-static void start_program(RowProgram *program, const Levels *levels)
-{
-    program->prefetches = levels->bytes >= FEWEST_PREFETCHED_BYTES;
-    program->count = 0;
-    program->loads = 1;
-    program->overruns = false;
-    program->body_from = program->body_to = program->body_bytes = 0;
 }
 
 /* The run that one contiguous copy can serve, if the row has one and its other runs can do without
- * it. */
+   it. */
 static const Run *find_body(const Levels *levels)
 {
     const Level *row = levels->last;
@@ -184,14 +81,18 @@ static const Run *find_body(const Levels *levels)
 }
 
 /* Shuffles for both ends of a row, each filled up to a multiple of 16 bytes from the body. */
-static bool plan_ends(Shuffles *shuffles, const Levels *levels, const Run *body)
+static bool plan_ends(Shuffles *shuffles, const Kernels *kernels, const Levels *levels,
+                      const Run *body)
 {
     const Level *row = levels->last;
     const Run *end = row->map.runs + row->map.count;
     const ptrdiff_t cell = levels->cell;
     const ptrdiff_t head = body->at * cell;
     const ptrdiff_t tail = (row->extent - body->at - body->count) * cell;
-    if (cell >= SHUFFLE_BYTES || head + tail == 0 || larger(head, tail) > WIDEST_SHUFFLED_BORDER) {
+    const ptrdiff_t first = body->first * cell;
+    const ptrdiff_t bytes = body->count * cell;
+    if (cell >= SHUFFLE_BYTES || head + tail == 0 || larger(head, tail) > WIDEST_SHUFFLED_BORDER ||
+        first + bytes >= FARTHEST_MAPPED) {
         return false;
     }
     ptrdiff_t source_stop = 0;
@@ -200,85 +101,104 @@ static bool plan_ends(Shuffles *shuffles, const Levels *levels, const Run *body)
             source_stop = larger(source_stop, run->first + (run->step > 0 ? run->count : 1));
         }
     }
-    const ptrdiff_t last_load = source_stop * cell - SHUFFLE_BYTES;
-
-    const ptrdiff_t first = body->first * cell;
-    const ptrdiff_t bytes = body->count * cell;
+    ptrdiff_t last_load = source_stop * cell - SHUFFLE_BYTES;
     const ptrdiff_t in_head = -head & (SHUFFLE_BYTES - 1);
     const ptrdiff_t in_tail = -tail & (SHUFFLE_BYTES - 1);
 
     RowProgram *program = &shuffles->program;
-    start_program(program, levels);
+    start_program(program, 1, levels->bytes >= FEWEST_PREFETCHED_BYTES);
     if (in_head + in_tail < bytes) {
         program->body_bytes = larger(bytes - in_head - in_tail, SHUFFLE_BYTES);
         const ptrdiff_t skipped = smaller(in_head, bytes - program->body_bytes);
         program->body_from = first + skipped;
         program->body_to = head + skipped;
     }
-    shuffles->packed = 0;
+    shuffles->spared = 0;
     ByteMap map;
     start_map(&map, 0);
-    map_runs(&map, levels, row, row->map.runs, body, 0);
+    if (!map_runs(&map, levels, row, row->map.runs, body, 0)) {
+        return false;
+    }
     map_bytes(&map, first, in_head);
-    if (!cut(program, &map, last_load)) {
+    if (!kernels->compile_program(program, &map, &last_load, MAX_PICKS)) {
         return false;
     }
     start_map(&map, head + bytes - in_tail);
     map_bytes(&map, first + bytes - in_tail, in_tail);
-    map_runs(&map, levels, row, body + 1, end, 0);
-    return cut(program, &map, last_load) && !program->overruns;
+    return map_runs(&map, levels, row, body + 1, end, 0) &&
+           kernels->compile_program(program, &map, &last_load, MAX_PICKS);
 }
 
-/* Every shuffle loads, and an empty source has nothing to load. */
-static bool reads_source(const ByteMap *map)
+/* Whether the copy kernel will transpose squares of the source, which is quicker than many picks.
+ */
+static bool is_transposed(const Levels *levels)
 {
-    ptrdiff_t i = 0;
-    while (i < map->count && map->from[i] == FILLED) {
-        i++;
+    const Level *row = levels->last;
+    const ptrdiff_t cell = levels->cell;
+    if (cell > 8 || (cell & (cell - 1)) || !row->map.data ||
+        row->map.data->count * cell < SHUFFLE_BYTES) {
+        return false;
     }
-    return i < map->count;
-}
-
-/* How many slabs a packed program should write: the number that wastes the fewest bytes of each
-   16-byte store. In a tie the larger number wins, since its loop makes fewer rounds. */
-static ptrdiff_t slabs_to_pack(ptrdiff_t slab)
-{
-    ptrdiff_t best = 1;
-    ptrdiff_t best_shuffles = divide_up(slab, SHUFFLE_BYTES);
-    for (ptrdiff_t shuffles = best_shuffles; shuffles <= MOST_HELD_SHUFFLES; shuffles++) {
-        const ptrdiff_t slabs = shuffles * SHUFFLE_BYTES / slab;
-        if (slabs * best_shuffles >= best * shuffles) {
-            best = slabs;
-            best_shuffles = shuffles;
+    for (const Level *level = row; level-- > levels->levels && level >= row - 2;) {
+        if (level->src_stride == cell && level->map.data &&
+            level->map.data->count * cell >= SHORTEST_TRANSPOSED_LINE) {
+            return true;
         }
     }
-    return best;
+    return false;
 }
 
-/* Shuffles for a few whole slabs of `above`, without regard to where one ends. */
-static bool plan_packed(Shuffles *shuffles, const Levels *levels, const Level *above)
+/* Shuffles for a few slabs of `above`, without regard to where one ends. */
+static bool plan_packed(Shuffles *shuffles, const Kernels *kernels, const Levels *levels,
+                        const Level *above)
 {
     const ptrdiff_t slab = slab_bytes(levels, above);
-    if (!level_is_dense(levels, above) || !above->map.data || above->src_stride <= 0 ||
-        above->src_stride > FARTHEST_PACKED_STRIDE) {
+    if (!level_is_dense(levels, above) || !above->map.data) {
         return false;
     }
-    shuffles->packed = above->spacing > 1 ? 1 : slabs_to_pack(slab);
-    shuffles->spared = divide_up(SHUFFLE_BYTES, smaller(slab, above->src_stride));
-    if (above->map.data->count < 2 * (shuffles->packed + shuffles->spared) ||
-        !repays_planning(levels, shuffles->packed * slab)) {
-        return false;
-    }
+    const ptrdiff_t count = above->map.data->count;
+    /* Going backwards no slab follows the last, so a load must fit within those that are packed. */
+    const ptrdiff_t least = above->src_stride < 0 ? divide_up(SHUFFLE_BYTES, -above->src_stride) : 1;
+    const ptrdiff_t packed = above->spacing > 1 ? 1 : larger(slabs_to_pack(slab, count), least);
     ByteMap map;
     start_map(&map, 0);
-    for (ptrdiff_t i = 0; i < shuffles->packed; i++) {
-        map_level(&map, levels, above + 1, i * above->src_stride);
+    if (packed > count || packed * slab > MAX_MAPPED_BYTES || !repays_planning(levels, packed * slab) ||
+        !map_slabs(&map, levels, above, 0, packed, above->src_stride)) {
+        return false;
     }
-    start_program(&shuffles->program, levels);
-    return reads_source(&map) && cut(&shuffles->program, &map, PTRDIFF_MAX);
+    /* A pick costs about as much as moving one cell, but the runs of a row cost more besides. */
+    const ptrdiff_t picks = divide_up(map.count, SHUFFLE_BYTES) *
+                            clamp(SHUFFLE_BYTES / levels->cell, 2, MOST_PICKS_FOR_EACH_SHUFFLE);
+    ptrdiff_t last_load = NO_LAST_LOAD;
+    start_program(&shuffles->program, packed, levels->bytes >= FEWEST_PREFETCHED_BYTES);
+    if (!kernels->compile_program(&shuffles->program, &map, &last_load, picks)) {
+        return false;
+    }
+    shuffles->spared = 0;
+    if (last_load != NO_LAST_LOAD) {
+        return true;
+    }
+    /* The loads reach past the slabs' own bytes, so other slabs must follow closely. */
+    if (above->src_stride <= 0 || above->src_stride > FARTHEST_PACKED_STRIDE) {
+        return false;
+    }
+    shuffles->spared = divide_up(SHUFFLE_BYTES, above->src_stride);
+    return count >= packed + 2 * shuffles->spared;
 }
 
-void plan_shuffles(Shuffles *shuffles, const Levels *levels)
+/* Whether a level has so few slabs from the source that a loop over them would be mostly overhead.
+ */
+static bool is_small_plane(const Levels *levels, const Level *level)
+{
+    const ptrdiff_t slab = slab_bytes(levels, level);
+    const ptrdiff_t count = level->map.data ? level->map.data->count : 0;
+    const bool are_few = count <= SHORT_LOOP || count * slab <= LONGEST_PACKED_PLANE;
+    /* Wide borders are quicker as copies of finished slabs. */
+    return are_few && !level->map.has_holes && level->extent * slab <= MAX_MAPPED_BYTES &&
+           (level->extent - count) * slab <= 2 * (ptrdiff_t)LONGEST_PACKED_PLANE;
+}
+
+void plan_shuffles(Shuffles *shuffles, const Kernels *kernels, const Levels *levels)
 {
     const Level *row = levels->last;
     const ptrdiff_t row_bytes = row->extent * levels->cell;
@@ -287,24 +207,23 @@ void plan_shuffles(Shuffles *shuffles, const Levels *levels)
         return;
     }
     const Run *body = find_body(levels);
-    if (row_bytes <= (body               ? LONGEST_PACKED_ROW
-                      : row->spacing > 1 ? MOST_MAPPED_BYTES
-                                         : LONGEST_PACKED_SCATTERED_ROW)) {
-        /* Stages planes if they are small and many, else rows. */
+    const ptrdiff_t longest = body               ? LONGEST_PACKED_ROW
+                              : row->spacing > 1 ? MAX_MAPPED_BYTES / 2
+                                                 : LONGEST_PACKED_SCATTERED_ROW;
+    if (row_bytes <= longest && (body || !is_transposed(levels))) {
         const Level *level = row;
-        while (!body && level - 1 > levels->levels && !level[-1].map.has_holes &&
-               slab_bytes(levels, level - 2) <= LONGEST_PACKED_PLANE) {
+        while (level - 1 > levels->levels && is_small_plane(levels, level - 1)) {
             level--;
         }
         for (; level <= row; level++) {
-            if (plan_packed(shuffles, levels, level - 1) &&
-                (!body || shuffles->program.count <= MOST_HELD_SHUFFLES)) {
+            if (plan_packed(shuffles, kernels, levels, level - 1) &&
+                (!body || level < row || shuffles->program.count <= MOST_HELD_SHUFFLES)) {
                 shuffles->level = level;
                 return;
             }
         }
     }
-    if (body && plan_ends(shuffles, levels, body)) {
+    if (body && plan_ends(shuffles, kernels, levels, body)) {
         shuffles->level = row;
     }
 }

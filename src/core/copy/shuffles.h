@@ -7,11 +7,10 @@
 typedef struct {
     /* The program writes all of this level at once; NULL if there is no program. */
     const Level *level;
-    /* A packed program writes `packed` slabs of the level above at a time. It reads and writes a
-       little past them, so it must leave the last `spared` slabs. Else `packed` is 0, and the
-       program stays within its row. */
-    ptrdiff_t packed, spared;
+    /* How many slabs at the end of the level above it must leave, because its loads reach into
+       those that follow. */
+    ptrdiff_t spared;
     RowProgram program;
 } Shuffles;
 
-void plan_shuffles(Shuffles *shuffles, const Levels *levels);
+void plan_shuffles(Shuffles *shuffles, const Kernels *kernels, const Levels *levels);

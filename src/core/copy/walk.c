@@ -221,20 +221,18 @@ static void write_from_source(const Walk *walk, const Level *level, const Run *r
 static ptrdiff_t run_shuffles(const Walk *walk, char *dst, const char *src, const Around *around)
 {
     const Shuffles *shuffles = &walk->shuffles;
-    const ptrdiff_t packed = shuffles->packed;
+    const Level *above = shuffles->level - 1;
     Loop rows = around->inner;
-    if (packed > 0) {
-        const Level *above = shuffles->level - 1;
+    if (shuffles->program.packed > 1 || shuffles->spared > 0) {
+        rows.count -= shuffles->spared;
         if (rows.src_stride != above->src_stride ||
             rows.dst_stride != source_loop(above, above->map.data).dst_stride ||
-            rows.count < packed + shuffles->spared) {
+            rows.count < shuffles->program.packed) {
             return 0;
         }
-        rows = (Loop){(rows.count - shuffles->spared) / packed, packed * rows.dst_stride,
-                      packed * rows.src_stride};
     }
     walk->kernels->run_program(dst, src, &around->outer, &rows, &shuffles->program);
-    return rows.count * larger(packed, 1);
+    return rows.count;
 }
 
 static void write_level(const Walk *walk, const Level *level, char *dst, const char *src,
@@ -327,7 +325,7 @@ static NEVER_INLINE void walk_levels(const Pad *pad, bool streams)
     walk.shuffles.level = NULL;
     if (walk.kernels->run_program && !pad->copier && !pad->keeps_interior && !streams &&
         levels->last > levels->levels) {
-        plan_shuffles(&walk.shuffles, levels);
+        plan_shuffles(&walk.shuffles, walk.kernels, levels);
     }
     /* A Copier is too slow for the cache to matter. */
     if (levels->bytes > SMALL_CHUNK_BYTES && !pad->copier) {

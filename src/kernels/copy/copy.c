@@ -1,7 +1,10 @@
 #include "kernels/copy/copy.h"
 
+#include "kernels/copy/byte_map.h"
+#include "kernels/copy/compile.h"
 #include "kernels/copy/ends.h"
 #include "kernels/copy/move.h"
+#include "kernels/copy/program.h"
 #include "kernels/copy/transpose.h"
 #include "kernels/nest.h"
 
@@ -175,54 +178,42 @@ static NEVER_INLINE bool repeat(char *dst, const char *src, const Nest *nest, pt
 
 /* ---- Several cells for each shuffle: reversed or stepped rows, and those with gaps ---- */
 
-static ALWAYS_INLINE void shuffle_row(char *to, const char *from, Loop steps, Bytes16 pick,
-                                      Bytes16 fill)
+NEVER_INLINE ptrdiff_t shuffle_leading_cells(char *dst, const char *src, const Nest *nest,
+                                             ptrdiff_t cell, const char *value, ptrdiff_t itemsize)
 {
-    ptrdiff_t i = 0;
-    for (; i + 2 <= steps.count; i += 2) {
-        const Bytes16 first = load16(from + i * steps.src_stride);
-        const Bytes16 second = load16(from + (i + 1) * steps.src_stride);
-        store16(to + i * steps.dst_stride, shuffle16(first, pick) | fill);
-        store16(to + (i + 1) * steps.dst_stride, shuffle16(second, pick) | fill);
-    }
-    if (i < steps.count) {
-        const Bytes16 last = load16(from + i * steps.src_stride);
-        store16(to + i * steps.dst_stride, shuffle16(last, pick) | fill);
-    }
-}
-
-/* Loads and stores stay between a row's first and last cell, so the last few cells are left. */
-ptrdiff_t shuffle_leading_cells(char *dst, const char *src, const Nest *shared, ptrdiff_t cell,
-                                const char *value, ptrdiff_t itemsize)
-{
-    const Nest nest = *shared;
-    const ptrdiff_t pitch = nest.inner.dst_stride;
-    const ptrdiff_t step = nest.inner.src_stride;
-    if (!HAS_SHUFFLE || pitch > 16 || magnitude(step) > 16 || step == 0 ||
-        point_count(&nest) < CELLS_WORTH_A_MASK) {
+    const ptrdiff_t pitch = nest->inner.dst_stride;
+    const ptrdiff_t step = nest->inner.src_stride;
+    /* The last cell has no gap after it. */
+    const Loop cells = {nest->inner.count - (pitch > cell), pitch, step};
+    if (!HAS_SHUFFLE || pitch > 16 || magnitude(step) > 16 || cells.count * pitch < 16 ||
+        point_count(nest) < CELLS_WORTH_A_MASK) {
         return 0;
     }
-    const ptrdiff_t per_shuffle = smaller(16 / pitch, (16 - cell) / magnitude(step) + 1);
-    const ptrdiff_t spanned = divide_up(16 - cell, smaller(pitch, magnitude(step))) + 1;
-    if (nest.inner.count < spanned) {
+    RowProgram program;
+    /* The more cells there are to repay it, the longer the program. */
+    const ptrdiff_t repaid = point_count(nest) / CELLS_FOR_EACH_PLANNED_CELL;
+    const bool takes_rows =
+        cells.count <= repaid && cells.count * pitch <= LONGEST_PACKED_SCATTERED_ROW;
+    start_program(
+        &program,
+        takes_rows
+            ? cells.count
+            : slabs_to_pack(pitch, smaller(cells.count, larger(repaid / 4, divide_up(16, pitch)))),
+        false);
+    ByteMap map;
+    start_map(&map, 0);
+    map_bytes(&map, 0, cell);
+    map_fill(&map, value, itemsize, pitch - cell);
+    repeat_map(&map, pitch, (program.packed - 1) * pitch, step);
+    ptrdiff_t last_load = NO_LAST_LOAD;
+    if (!compile_shuffles(&program, &map, &last_load, MAX_PICKS) || last_load == NO_LAST_LOAD) {
         return 0;
     }
-    const ptrdiff_t lead = step < 0 ? 16 - cell : 0;
-    uint8_t pick[16] = {0};
-    uint8_t fill[16] = {0};
-    for (ptrdiff_t i = 0; i < per_shuffle; i++) {
-        for (ptrdiff_t byte = 0; byte < pitch; byte++) {
-            const bool is_gap = byte >= cell;
-            pick[i * pitch + byte] = is_gap ? PICK_NOTHING : (uint8_t)(lead + i * step + byte);
-            fill[i * pitch + byte] = is_gap ? (uint8_t)value[byte % itemsize] : 0;
-        }
+    for (ptrdiff_t plane = 0; plane < nest->outer.count; plane++) {
+        run_row_program(dst + plane * nest->outer.dst_stride, src + plane * nest->outer.src_stride,
+                        &nest->middle, &cells, &program);
     }
-    const Loop steps = {(nest.inner.count - spanned) / per_shuffle + 1, per_shuffle * pitch,
-                        per_shuffle * step};
-    const Bytes16 picks = load16(pick);
-    const Bytes16 fills = load16(fill);
-    FOR_EACH_ROW(nest, shuffle_row(to, from - lead, steps, picks, fills))
-    return steps.count * per_shuffle;
+    return cells.count;
 }
 
 /* ---- Choosing among them ---- */
@@ -231,8 +222,7 @@ ptrdiff_t shuffle_leading_cells(char *dst, const char *src, const Nest *shared, 
 static bool shuffling_pays(Loop loop, ptrdiff_t cell)
 {
     const bool takes_two_moves = (cell & (cell - 1)) != 0;
-    return loop.count * cell >= 16 &&
-           magnitude(loop.src_stride) + (takes_two_moves ? 0 : cell) <= 16;
+    return magnitude(loop.src_stride) + (takes_two_moves ? 0 : cell) <= 16;
 }
 
 static bool shares_cache_lines(Loop loop)
@@ -240,41 +230,61 @@ static bool shares_cache_lines(Loop loop)
     return loop.count > 1 && magnitude(loop.src_stride) < CACHE_LINE;
 }
 
+/* `bytes` of the result's rows at a time, which is a constant: a vector or a block. */
 static ALWAYS_INLINE void transpose_in_vectors(char *dst, const char *src, Nest nest,
-                                               ptrdiff_t cell)
+                                               ptrdiff_t cell, ptrdiff_t bytes)
 {
-    const ptrdiff_t width = VECTOR_BYTES / cell;
+    const ptrdiff_t width = bytes / cell;
     for (ptrdiff_t plane = 0; plane < nest.outer.count; plane++) {
         for (ptrdiff_t next = 0; next < nest.inner.count; next += width) {
             const ptrdiff_t i = smaller(next, nest.inner.count - width);
-            transpose_lanes(dst + plane * nest.outer.dst_stride + i * cell, nest.middle.dst_stride,
-                            src + plane * nest.outer.src_stride + i * nest.inner.src_stride,
-                            nest.inner.src_stride, nest.middle.count, cell);
+            transpose_squares(dst + plane * nest.outer.dst_stride + i * cell,
+                              nest.middle.dst_stride,
+                              src + plane * nest.outer.src_stride + i * nest.inner.src_stride,
+                              nest.inner.src_stride, nest.middle.count, cell, bytes);
         }
     }
 }
 
-/* The source is contiguous along an outer loop, and the result along the inner one. */
-static NEVER_INLINE bool transpose_words(char *dst, const char *src, Nest nest, ptrdiff_t cell)
+#define DEFINE_TRANSPOSE(bits)                                                                     \
+    static NEVER_INLINE void transpose_##bits(char *dst, const char *src, const Nest *nest)        \
+    {                                                                                              \
+        if (VECTOR_BYTES == 16 || nest->inner.count * (bits) / 8 >= VECTOR_BYTES) {                \
+            transpose_in_vectors(dst, src, *nest, (bits) / 8, VECTOR_BYTES);                       \
+        } else {                                                                                   \
+            transpose_in_vectors(dst, src, *nest, (bits) / 8, 16);                                 \
+        }                                                                                          \
+    }
+
+DEFINE_TRANSPOSE(8)
+DEFINE_TRANSPOSE(16)
+DEFINE_TRANSPOSE(32)
+DEFINE_TRANSPOSE(64)
+
+/* The source is contiguous along an outer loop, and the result along the inner one. Returns how
+   many leading cells of each inner loop it has copied. */
+static NEVER_INLINE ptrdiff_t transpose_words(char *dst, const char *src, Nest nest, ptrdiff_t cell)
 {
     if (nest.outer.src_stride == cell && nest.outer.count > 1) {
         swap_loops(&nest.outer, &nest.middle);
     }
-    if (nest.middle.src_stride != cell || nest.middle.count * cell < 16) {
-        return false;
+    const ptrdiff_t line = nest.middle.count * cell;
+    if (nest.middle.src_stride != cell || (cell & (cell - 1)) || line < SHORTEST_TRANSPOSED_LINE ||
+        nest.middle.count == 1) {
+        return 0;
     }
-    if (cell == 1) {
-        transpose_in_vectors(dst, src, nest, 1);
-    } else if (cell == 2) {
-        transpose_in_vectors(dst, src, nest, 2);
-    } else if (cell == 4) {
-        transpose_in_vectors(dst, src, nest, 4);
-    } else if (cell == 8) {
-        transpose_in_vectors(dst, src, nest, 8);
-    } else {
-        return false;
+    if (line < 16) {
+        /* A load reaches past such a line, so other lines must follow closely. */
+        const ptrdiff_t step = nest.inner.src_stride;
+        nest.inner.count -= step > 0 && step <= FARTHEST_PACKED_STRIDE ? divide_up(16 - line, step)
+                                                                       : nest.inner.count;
     }
-    return true;
+    if (nest.inner.count * cell < 16) {
+        return 0;
+    }
+#define TRANSPOSE(bits) transpose_##bits(dst, src, &nest)
+    BY_SIZE(cell, TRANSPOSE);
+    return nest.inner.count;
 }
 
 /* A narrow strip at a time, so that each cache line of the source is used up while it is held. */
@@ -293,23 +303,23 @@ void copy_cells(char *dst, const char *src, const Nest *shared, ptrdiff_t cell)
 {
     Nest nest = grow_cell(shared, &cell);
     if (nest.inner.dst_stride == cell && cell < 16) {
+        ptrdiff_t done = 0;
         if (nest.inner.src_stride == 0) {
-            if (repeat(dst, src, &nest, cell)) {
-                return;
+            done = repeat(dst, src, &nest, cell) ? nest.inner.count : 0;
+        } else if (nest.inner.count * cell >= 16) {
+            if (nest.middle.src_stride == cell || nest.outer.src_stride == cell) {
+                done = transpose_words(dst, src, nest, cell);
             }
-        } else if (nest.inner.count * cell >= VECTOR_BYTES &&
-                   (nest.middle.src_stride == cell || nest.outer.src_stride == cell) &&
-                   transpose_words(dst, src, nest, cell)) {
-            return;
-        } else if (shuffling_pays(nest.inner, cell)) {
-            const ptrdiff_t done = shuffle_leading_cells(dst, src, &nest, cell, "", 1);
-            nest.inner.count -= done;
-            if (nest.inner.count == 0) {
-                return;
+            if (done == 0 && shuffling_pays(nest.inner, cell)) {
+                done = shuffle_leading_cells(dst, src, &nest, cell, "", 1);
             }
-            dst += done * cell;
-            src += done * nest.inner.src_stride;
         }
+        if (done == nest.inner.count) {
+            return;
+        }
+        nest.inner.count -= done;
+        dst += done * cell;
+        src += done * nest.inner.src_stride;
     }
     if (nest.inner.count < SHORT_LOOP) {
         lengthen_inner_loop(&nest);

@@ -28,12 +28,18 @@ typedef struct {
     ptrdiff_t from[2], to;
 } LoadedShuffle;
 
-static ALWAYS_INLINE LoadedShuffle load_shuffle(const Shuffle *shuffle)
+/* A shuffle with fewer picks than the others loads something harmless, and takes nothing from it.
+ */
+static ALWAYS_INLINE LoadedShuffle load_shuffle(const Shuffle *shuffle, const Pick *picks,
+                                                ptrdiff_t harmless)
 {
-    return (LoadedShuffle){{load16(shuffle->pick[0]), load16(shuffle->pick[1])},
-                           load16(shuffle->fill),
-                           {shuffle->from[0], shuffle->from[1]},
-                           shuffle->to};
+    LoadedShuffle loaded = {.fill = load16(shuffle->fill), .to = shuffle->to};
+    for (int i = 0; i < 2; i++) {
+        loaded.pick[i] =
+            i < shuffle->pick_count ? load16(picks[i].bytes) : (Bytes16){0} + PICK_NOTHING;
+        loaded.from[i] = i < shuffle->pick_count ? picks[i].from : harmless;
+    }
+    return loaded;
 }
 
 /* A copy of a program, which no store to the result can change. */
@@ -42,26 +48,40 @@ typedef struct {
     bool prefetches;
     ptrdiff_t body_from, body_to, body_bytes;
     const Shuffle *shuffles;
+    const Pick *picks;
     LoadedShuffle held[MOST_HELD_SHUFFLES];
 } Runner;
 
-static ALWAYS_INLINE LoadedShuffle shuffle_of(const Runner *runner, int index, Form form)
+/* Runs one shuffle on up to ROWS_TOGETHER rows. Returns the picks of the next. */
+static ALWAYS_INLINE const Pick *apply(char *dst, const char *src, Loop rows, const Runner *runner,
+                                       int index, const Pick *picks, Form form)
 {
-    return form.held_count == ANY_COUNT ? load_shuffle(&runner->shuffles[index])
-                                        : runner->held[index];
-}
-
-static ALWAYS_INLINE void apply(char *dst, const char *src, Loop rows, LoadedShuffle shuffle,
-                                int loads)
-{
-    for (ptrdiff_t row = 0; row < rows.count; row++) {
+    if (form.held_count != ANY_COUNT) {
+        const LoadedShuffle shuffle = runner->held[index];
         Bytes16 bytes = shuffle.fill;
-        for (int i = 0; i < loads; i++) {
-            bytes |=
-                shuffle16(load16(src + row * rows.src_stride + shuffle.from[i]), shuffle.pick[i]);
+        for (int i = 0; i < form.loads; i++) {
+            bytes |= shuffle16(load16(src + shuffle.from[i]), shuffle.pick[i]);
         }
-        store16(dst + row * rows.dst_stride + shuffle.to, bytes);
+        store16(dst + shuffle.to, bytes);
+        return picks;
     }
+    const Shuffle *shuffle = &runner->shuffles[index];
+    Bytes16 bytes[ROWS_TOGETHER];
+    for (ptrdiff_t row = 0; row < rows.count; row++) {
+        bytes[row] = load16(shuffle->fill);
+    }
+    for (const Pick *end = picks + (form.loads == ANY_COUNT ? shuffle->pick_count : form.loads);
+         picks < end; picks++) {
+        for (ptrdiff_t row = 0; row < rows.count; row++) {
+            bytes[row] |=
+                shuffle16(load16(src + picks->from + row * rows.src_stride), load16(picks->bytes));
+        }
+    }
+    dst += shuffle->to;
+    for (ptrdiff_t row = 0; row < rows.count; row++) {
+        store16(dst + row * rows.dst_stride, bytes[row]);
+    }
+    return picks;
 }
 
 static ALWAYS_INLINE void move_body(char *dst, const char *src, ptrdiff_t bytes, BodySize size,
@@ -98,13 +118,14 @@ static ALWAYS_INLINE ptrdiff_t seam_bytes(int count, BodySize size)
 static ALWAYS_INLINE void run_together(char *dst, const char *src, Loop together,
                                        const Runner *runner, Form form)
 {
+    const Pick *picks = runner->picks;
     const int leading = leading_shuffles(runner->count, form.body_size);
     for (ptrdiff_t row = 0; runner->prefetches && row < together.count; row++) {
         prefetch_seam(dst + row * together.dst_stride, src + row * together.src_stride,
                       seam_bytes(runner->count, form.body_size));
     }
     for (int i = 0; i < leading; i++) {
-        apply(dst, src, together, shuffle_of(runner, i, form), form.loads);
+        picks = apply(dst, src, together, runner, i, picks, form);
     }
     for (ptrdiff_t row = 0; row < together.count; row++) {
         move_body(dst + row * together.dst_stride + runner->body_to,
@@ -112,7 +133,7 @@ static ALWAYS_INLINE void run_together(char *dst, const char *src, Loop together
                   form.body_size, runner->prefetches);
     }
     for (int i = leading; i < runner->count; i++) {
-        apply(dst, src, together, shuffle_of(runner, i, form), form.loads);
+        picks = apply(dst, src, together, runner, i, picks, form);
     }
 }
 
@@ -127,14 +148,17 @@ static ALWAYS_INLINE void run_rows(char *dst, const char *src, Loop planes, Loop
         .body_to = program->body_to,
         .body_bytes = program->body_bytes,
         .shuffles = program->shuffles,
+        .picks = program->picks,
     };
-    for (int i = 0; i < form.held_count; i++) {
-        runner.held[i] = load_shuffle(&program->shuffles[i]);
+    const Pick *picks = program->picks;
+    for (int i = 0; i < form.held_count; picks += program->shuffles[i++].pick_count) {
+        runner.held[i] =
+            load_shuffle(&program->shuffles[i], picks,
+                         program->pick_count > 0 ? program->picks->from : program->body_from);
     }
     const Loop several = {ROWS_TOGETHER, rows.dst_stride, rows.src_stride};
     const bool goes_together =
-        !is_held && !program->overruns &&
-        (!program->prefetches || program->body_bytes <= LONGEST_BODY_TOGETHER);
+        !is_held && (!program->prefetches || program->body_bytes <= LONGEST_BODY_TOGETHER);
     const ptrdiff_t grouped = goes_together ? rows.count - rows.count % ROWS_TOGETHER : 0;
     for (ptrdiff_t plane = 0; plane < planes.count; plane++) {
         char *to = dst + plane * planes.dst_stride;
@@ -185,24 +209,50 @@ DEFINE_RUNNER(run_1, 1, 1)
 DEFINE_RUNNER(run_2, 2, 1)
 DEFINE_RUNNER(run_3, 3, 1)
 DEFINE_RUNNER(run_4, 4, 1)
-DEFINE_RUNNER(run_any, ANY_COUNT, 1)
+
 DEFINE_RUNNER(run_1_with_two_loads, 1, 2)
 DEFINE_RUNNER(run_2_with_two_loads, 2, 2)
 DEFINE_RUNNER(run_3_with_two_loads, 3, 2)
 DEFINE_RUNNER(run_4_with_two_loads, 4, 2)
-DEFINE_RUNNER(run_any_with_two_loads, ANY_COUNT, 2)
+DEFINE_RUNNER(run_any_with_one_load, ANY_COUNT, 1)
+DEFINE_RUNNER(run_any, ANY_COUNT, ANY_COUNT)
+
+static RunProgram *runner_for(const RowProgram *program)
+{
+    static RunProgram *const held[2][MOST_HELD_SHUFFLES] = {
+        {run_1, run_2, run_3, run_4},
+        {run_1_with_two_loads, run_2_with_two_loads, run_3_with_two_loads, run_4_with_two_loads},
+    };
+    const bool reads_source = program->pick_count > 0 || program->body_bytes > 0;
+    if (program->count <= MOST_HELD_SHUFFLES && program->most_picks <= 2 && reads_source) {
+        return held[program->most_picks == 2][program->count - 1];
+    }
+    return program->most_picks == 1 && program->pick_count == program->count ? run_any_with_one_load
+                                                                             : run_any;
+}
 
 void run_row_program(char *dst, const char *src, const Loop *planes, const Loop *rows,
                      const RowProgram *program)
 {
-    static RunProgram *const runners[2][MOST_HELD_SHUFFLES + 1] = {
-        {run_1, run_2, run_3, run_4, run_any},
-        {run_1_with_two_loads, run_2_with_two_loads, run_3_with_two_loads, run_4_with_two_loads,
-         run_any_with_two_loads},
-    };
     if (!HAS_SHUFFLE) {
         return; /* not in this tier's table */
     }
-    const ptrdiff_t by_count = smaller(program->count - 1, MOST_HELD_SHUFFLES);
-    runners[program->loads - 1][by_count](dst, src, planes, rows, program);
+    RunProgram *run = runner_for(program);
+    const ptrdiff_t packed = program->packed;
+    if (packed == 1) {
+        run(dst, src, planes, rows, program);
+        return;
+    }
+    const Loop groups = {rows->count / packed, packed * rows->dst_stride,
+                         packed * rows->src_stride};
+    if (groups.count > 1) {
+        run(dst, src, planes, &groups, program);
+    } else {
+        run(dst, src, &ONCE, planes, program);
+    }
+    /* A last group steps back, so as to end with the rows. */
+    const ptrdiff_t last = rows->count - packed;
+    if (groups.count * packed < rows->count) {
+        run(dst + last * rows->dst_stride, src + last * rows->src_stride, &ONCE, planes, program);
+    }
 }

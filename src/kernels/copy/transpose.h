@@ -9,19 +9,22 @@
    with one of the bottom half, and log2(side) rounds transpose it. */
 #pragma once
 
+#include "base/tuning.h"
 #include "simd/simd.h"
 
-/* Takes as many lanes as a vector has elements. `size` is a constant 1, 2, 4 or 8, and the lanes
-   have at least 16 bytes. */
-static ALWAYS_INLINE void transpose_lanes(char *rows, ptrdiff_t row_stride, const char *src,
-                                          ptrdiff_t lane_stride, ptrdiff_t length, ptrdiff_t size)
+/* Takes as many lanes as `bytes` holds elements, which is a vector or a block. That and `size` are
+   constants. It reads 16 bytes of each lane, even if the lanes are shorter. */
+static ALWAYS_INLINE void transpose_squares(char *rows, ptrdiff_t row_stride, const char *src,
+                                            ptrdiff_t lane_stride, ptrdiff_t length, ptrdiff_t size,
+                                            ptrdiff_t bytes)
 {
     const ptrdiff_t side = 16 / size;
     for (ptrdiff_t next = 0; next < length; next += side) {
-        const ptrdiff_t first = smaller(next, length - side);
+        const ptrdiff_t first = larger(smaller(next, length - side), 0);
         Bytes block[16];
         for (ptrdiff_t i = 0; i < side; i++) {
-            block[i] = load_blocks(src + i * lane_stride + first * size, side * lane_stride);
+            const char *lane = src + i * lane_stride + first * size;
+            block[i] = bytes == 16 ? extend16(load16(lane)) : load_blocks(lane, side * lane_stride);
         }
         UNROLLED
         for (ptrdiff_t round = 1; round < side; round *= 2) {
@@ -34,8 +37,11 @@ static ALWAYS_INLINE void transpose_lanes(char *rows, ptrdiff_t row_stride, cons
                 block[i] = mixed[i];
             }
         }
+        UNROLLED
         for (ptrdiff_t i = 0; i < side; i++) {
-            store_bytes(rows + (first + i) * row_stride, block[i]);
+            if (i * size < SHORTEST_TRANSPOSED_LINE || i < length) {
+                store_part(rows + (first + i) * row_stride, block[i], bytes);
+            }
         }
     }
 }

@@ -1,0 +1,79 @@
+#include "kernels/copy/compile.h"
+
+#include "kernels/copy/byte_map.h"
+
+static ALWAYS_INLINE int32_t lowest(const int32_t *from, ptrdiff_t count)
+{
+    int32_t low = INT32_MAX;
+    KEEP_ROLLED
+    for (ptrdiff_t i = 0; i < count; i++) {
+        low = from[i] < low ? from[i] : low;
+    }
+    return low;
+}
+
+/* Covers the 16 bytes with loads, each from the lowest byte that is still needed. */
+static bool add_shuffle(RowProgram *program, const ByteMap *map, ptrdiff_t start,
+                        ptrdiff_t last_load, ptrdiff_t most_picks)
+{
+    Shuffle *shuffle = &program->shuffles[program->count++];
+    int32_t needed[SHUFFLE_BYTES];
+    uint8_t bytes[SHUFFLE_BYTES];
+    memcpy(needed, map->from + start, sizeof needed);
+    KEEP_ROLLED
+    for (int i = 0; i < SHUFFLE_BYTES; i++) {
+        bytes[i] = (uint8_t)(needed[i] >= FILLED ? needed[i] : 0);
+    }
+    memcpy(shuffle->fill, bytes, sizeof bytes);
+    shuffle->to = map->to + start;
+    shuffle->pick_count = 0;
+    for (int32_t low; (low = lowest(needed, SHUFFLE_BYTES)) < FILLED; shuffle->pick_count++) {
+        if (program->pick_count >= most_picks) {
+            return false;
+        }
+        low = (int32_t)smaller(low, last_load);
+        KEEP_ROLLED
+        for (int i = 0; i < SHUFFLE_BYTES; i++) {
+            const bool is_loaded = needed[i] < low + SHUFFLE_BYTES;
+            bytes[i] = (uint8_t)(is_loaded ? (uint32_t)needed[i] - (uint32_t)low : PICK_NOTHING);
+            needed[i] = is_loaded ? FILLED : needed[i];
+        }
+        Pick *pick = &program->picks[program->pick_count++];
+        memcpy(pick->bytes, bytes, sizeof bytes);
+        pick->from = low;
+    }
+    program->most_picks = (int)larger(program->most_picks, shuffle->pick_count);
+    return true;
+}
+
+/* A load cannot fault if it lies between two of the source's bytes that are less than a page
+   apart. Returns the last place for one among the map's own bytes, or NO_LAST_LOAD. */
+static ptrdiff_t find_last_load(const ByteMap *map)
+{
+    enum { SMALLEST_PAGE = 4096 };
+    int32_t high = INT32_MIN;
+    for (ptrdiff_t i = 0; i < map->count; i++) {
+        const int32_t from = map->from[i] < FILLED ? map->from[i] : INT32_MIN;
+        high = from > high ? from : high;
+    }
+    const ptrdiff_t span = (ptrdiff_t)high - lowest(map->from, map->count) + 1;
+    return span >= SHUFFLE_BYTES && span < SMALLEST_PAGE ? high - (SHUFFLE_BYTES - 1)
+                                                         : NO_LAST_LOAD;
+}
+
+bool compile_shuffles(RowProgram *program, const ByteMap *map, ptrdiff_t *last_load,
+                      ptrdiff_t most_picks)
+{
+    if (*last_load == NO_LAST_LOAD) {
+        *last_load = find_last_load(map);
+    }
+    for (ptrdiff_t done = 0; done < map->count; done += SHUFFLE_BYTES) {
+        /* The last steps back, so as to end where the map does. */
+        const ptrdiff_t start = smaller(done, map->count - SHUFFLE_BYTES);
+        if (start < 0 ||
+            !add_shuffle(program, map, start, *last_load, smaller(most_picks, MAX_PICKS))) {
+            return false;
+        }
+    }
+    return true;
+}
