@@ -6,9 +6,8 @@
 /* ---- Threads, the GIL and Ctrl-C ---- */
 
 enum {
-    /* Starting a thread and moving cache lines to it pay only for work that overflows the cache,
-       or for this much. */
-    THREAD_WORK = 16 << 20,
+    /* Starting a thread takes tens of microseconds, and this much work some hundreds. */
+    THREAD_WORK = 4 << 20,
     /* Threads can help each other out only if there are more tiles than threads. */
     FEWEST_SHARED_TILES = 4,
     /* With less, taking the GIL back from another thread could cost more than the call. */
@@ -53,12 +52,16 @@ enum {
     /* With its source, such a chunk stays in the first-level or the second-level cache. */
     SMALL_CHUNK_BYTES = 12 << 10,
     LARGE_CHUNK_BYTES = 64 << 10,
+    /* A batch's slots up to this size are filled with the constant first, and so written twice. */
+    LONGEST_PREFILLED_SLOT = 4096,
     /* The runs of a row this long share few cache lines, so it need not stay in the first level. */
     LONG_ROW_BYTES = 512,
     /* Planning a byte of a shuffle program is repaid once that many rows use it, */
     FEWEST_SHUFFLE_USES = 8,
-    /* and costs about as much as moving this many cells one at a time. */
+    /* and costs about as much as moving this many cells one at a time, */
     CELLS_FOR_EACH_PLANNED_BYTE = 3,
+    /* beside a fixed cost that a smaller result cannot repay. */
+    SMALLEST_SHUFFLED_BYTES = 2048,
     /* A wider border is quicker as a run of its own than as shuffles. */
     WIDEST_SHUFFLED_BORDER = 128,
     /* Shorter rows are packed: shuffled several at a time, without regard to where each ends.
@@ -74,7 +77,7 @@ enum {
     /* Rows farther apart in the source never share a load. */
     FARTHEST_PACKED_STRIDE = 1024,
     /* A smaller result is likely to be in a near cache, where prefetching only costs. */
-    FEWEST_PREFETCHED_BYTES = 64 << 10,
+    FEWEST_PREFETCHED_BYTES = 512 << 10,
 };
 
 /* ---- Value modes ---- */

@@ -33,7 +33,6 @@ void settings_detect(void)
     const ptrdiff_t cache = larger(cache_bytes(2), cache_bytes(3));
     settings.stream_bytes =
         (cache > 0 ? clamp(cache, SMALLEST_CACHE, LARGEST_CACHE) : ASSUMED_CACHE) / 2;
-    settings.thread_work = smaller(settings.stream_bytes, THREAD_WORK);
 }
 
 bool failure_is_due(void)

@@ -150,7 +150,7 @@ void check_ragged(Trial *trial, Choices *choices, Pad *pad, Limits limits)
     enum { MOST_ITEMS = 6 };
     limits.most_items /= 4;
     draw_axes(choices, pad, &limits);
-    const int ndim = pad->ndim = (int)smaller(pad->ndim, 6);
+    const int ndim = pad->ndim = (int)smaller(pad->ndim, one_in(choices, 3) ? 1 : 6);
     Array batch = extents_of(pad);
     const ptrdiff_t count = batch.shape[batch.ndim++] = 1 + draw_below(choices, MOST_ITEMS);
     if (one_in(choices, 4)) {

@@ -5,7 +5,8 @@
 /* Planning costs by the byte, and saves by the cell. */
 static bool repays_planning(const Levels *levels, ptrdiff_t mapped_bytes)
 {
-    return levels->bytes / FEWEST_SHUFFLE_USES >= mapped_bytes &&
+    return levels->bytes >= SMALLEST_SHUFFLED_BYTES &&
+           levels->bytes / FEWEST_SHUFFLE_USES >= mapped_bytes &&
            levels->bytes >=
                CELLS_FOR_EACH_PLANNED_BYTE * smaller(levels->cell, SHUFFLE_BYTES) * mapped_bytes;
 }
@@ -158,11 +159,13 @@ static bool plan_packed(Shuffles *shuffles, const Kernels *kernels, const Levels
     }
     const ptrdiff_t count = above->map.data->count;
     /* Going backwards no slab follows the last, so a load must fit within those that are packed. */
-    const ptrdiff_t least = above->src_stride < 0 ? divide_up(SHUFFLE_BYTES, -above->src_stride) : 1;
+    const ptrdiff_t least =
+        above->src_stride < 0 ? divide_up(SHUFFLE_BYTES, -above->src_stride) : 1;
     const ptrdiff_t packed = above->spacing > 1 ? 1 : larger(slabs_to_pack(slab, count), least);
     ByteMap map;
     start_map(&map, 0);
-    if (packed > count || packed * slab > MAX_MAPPED_BYTES || !repays_planning(levels, packed * slab) ||
+    if (packed > count || packed * slab > MAX_MAPPED_BYTES ||
+        !repays_planning(levels, packed * slab) ||
         !map_slabs(&map, levels, above, 0, packed, above->src_stride)) {
         return false;
     }

@@ -75,11 +75,12 @@ static int read_sizes(const State *state, const SizeArgument *argument, ptrdiff_
     if (!unless_none(object)) {
         return 0;
     }
-    if (is_mapping(object)) {
+    const bool is_int = PyLong_CheckExact(object);
+    if (!is_int && is_mapping(object)) {
         return read_size_dict(state, argument, sizes, object, ndim);
     }
-    PyObject *entries;
-    int status = read_per_axis(&entries, object, ndim, argument->name);
+    PyObject *entries = NULL;
+    int status = is_int ? 0 : read_per_axis(&entries, object, ndim, argument->name);
     status = status < 0 || entries ? status : read_size(argument, object, -1, &sizes[0]);
     for (int i = 0; i < ndim && status == 0; i++) {
         sizes[i] = sizes[0];
