@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numba  # type: ignore[import-untyped, import-not-found, unused-ignore]
 import numpy as np
 
-import numba  # type: ignore[import-untyped, import-not-found, unused-ignore]
 import padext
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))

@@ -6,9 +6,8 @@ The caller allocates `out` with NumPy, whose large arrays fault in far sooner th
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from numpy.typing import NDArray
-
 import numba  # type: ignore[import-untyped, import-not-found, unused-ignore]
+from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Function = TypeVar("Function")

@@ -34,7 +34,8 @@ static bool can_meet(const Step *steps, int count, ptrdiff_t distance, bool has_
         if (left >= step.inner_bytes) {
             break;
         }
-        if (--*budget < 0 || can_meet(steps, count - 1, magnitude(left), has_moved || moves != 0, budget)) {
+        if (--*budget < 0 ||
+            can_meet(steps, count - 1, magnitude(left), has_moved || moves != 0, budget)) {
             return true;
         }
     }

@@ -4,10 +4,12 @@
 
 #include <math.h>
 
-static int read_pairs(const AbiRequest *request, Pairs *pairs, const AbiArray *array, const char *argument)
+static int read_pairs(const AbiRequest *request, Pairs *pairs, const AbiArray *array,
+                      const char *argument)
 {
     const Layout layout = layout_of(array);
-    if (broadcast_pairs(pairs, &layout, request->base.pad.ndim) && (array->ndim < 2 || array->shape[0] > 0)) {
+    if (broadcast_pairs(pairs, &layout, request->base.pad.ndim) &&
+        (array->ndim < 2 || array->shape[0] > 0)) {
         return 0;
     }
     char shape[TUPLE_TEXT_BYTES];
@@ -69,7 +71,8 @@ static ptrdiff_t as_count(Scalar count)
     return rounded > 0 ? PTRDIFF_MAX : PTRDIFF_MIN;
 }
 
-int read_abi_counts(AbiRequest *request, Counts *counts, const AbiArray *array, const char *argument)
+int read_abi_counts(AbiRequest *request, Counts *counts, const AbiArray *array,
+                    const char *argument)
 {
     Pairs pairs;
     if (read_pairs(request, &pairs, array, argument) < 0) {
@@ -78,7 +81,8 @@ int read_abi_counts(AbiRequest *request, Counts *counts, const AbiArray *array, 
     const bool is_ready = array->kind == 'i' && array->itemsize == sizeof(int64_t);
     for (int slot = 0; slot < 2 * larger(request->base.pad.ndim, 1); slot++) {
         const char *item = pair_item(&pairs, slot);
-        counts->of[slot / 2][slot % 2] = is_ready ? (ptrdiff_t)LOAD(uint64_t, item) : as_count(load_scalar(array, item));
+        counts->of[slot / 2][slot % 2] =
+            is_ready ? (ptrdiff_t)LOAD(uint64_t, item) : as_count(load_scalar(array, item));
     }
     return 0;
 }
@@ -118,10 +122,11 @@ static PLATFORM_CAST uint64_t cast_to_unsigned(double real, ptrdiff_t size)
 static int store_checked_integer(const AbiRequest *request, char *element, Scalar value)
 {
     const AbiArray *array = request->call->array;
-const bool is_signed = array->kind == 'i';
+    const bool is_signed = array->kind == 'i';
     const int bits = 8 * (int)array->itemsize;
     if (isnan(value.real)) {
-        return refuse(request->base.reporter, ERROR_VALUE, "constant_values: cannot convert float NaN to integer");
+        return refuse(request->base.reporter, ERROR_VALUE,
+                      "constant_values: cannot convert float NaN to integer");
     }
     if (!value.is_integer && value.real >= -0x1p63 && value.real < 0x1p64) {
         value.is_integer = true;
@@ -136,7 +141,7 @@ const bool is_signed = array->kind == 'i';
                       is_signed ? "" : "u", bits);
     }
     store_integer(element, array->itemsize, value.bits);
-return 0;
+    return 0;
 }
 
 static bool is_single(const AbiArray *array)
@@ -153,7 +158,8 @@ static int store_constant(const AbiRequest *request, char *element, Scalar value
     } else if (array->kind == 'u' && !is_table) {
         /* NumPy casts its own scalars to the unsigned types, but checks everything else. */
         store_integer(element, array->itemsize,
-                      value.is_integer ? value.bits : cast_to_unsigned(value.real, array->itemsize));
+                      value.is_integer ? value.bits
+                                       : cast_to_unsigned(value.real, array->itemsize));
     } else if (array->kind == 'i' || array->kind == 'u') {
         return store_checked_integer(request, element, value);
     } else {
@@ -181,7 +187,8 @@ int read_abi_values(AbiRequest *request, Keyword keyword, const AbiArray *values
     if (read_pairs(request, &pairs, values, KEYWORDS[keyword]) < 0) {
         return -1;
     }
-    if (values->kind == 'c' && array->kind != 'c' && (is_ramp || (pairs.is_table && array->kind != 'b'))) {
+    if (values->kind == 'c' && array->kind != 'c' &&
+        (is_ramp || (pairs.is_table && array->kind != 'b'))) {
         return refuse(request->base.reporter, ERROR_TYPE,
                       "%s must be real for a real array, but is complex", KEYWORDS[keyword]);
     }

@@ -5,7 +5,8 @@
 #include "request/widths.h"
 
 /* Rounds to integers, and saturates. */
-int read_abi_counts(AbiRequest *request, Counts *counts, const AbiArray *array, const char *argument);
+int read_abi_counts(AbiRequest *request, Counts *counts, const AbiArray *array,
+                    const char *argument);
 
 /* Gives the constants or the end values to the sides that take them. */
 int read_abi_values(AbiRequest *request, Keyword keyword, const AbiArray *values);

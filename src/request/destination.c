@@ -17,7 +17,8 @@ static NEVER_INLINE int refuse_shape(Reporter *reporter, const Layout *array, co
                           argument, expected, given, shape[i], i, array->shape[i]);
         }
     }
-    return refuse(reporter, ERROR_VALUE, "%s must have shape %s, got %s", argument, expected, given);
+    return refuse(reporter, ERROR_VALUE, "%s must have shape %s, got %s", argument, expected,
+                  given);
 }
 
 int check_shape(Reporter *reporter, const Layout *array, const char *argument, int ndim,
@@ -63,7 +64,8 @@ static NEVER_INLINE Status write_through_scratch(Job *job, const Layout *out, Pr
     if (bytes > SCRATCH_ON_STACK && !on_heap) {
         return STATUS_NO_MEMORY;
     }
-    const Layout scratch = {on_heap ? on_heap : on_stack, job->shape, strides, job->ndim, out->itemsize};
+    const Layout scratch = {on_heap ? on_heap : on_stack, job->shape, strides, job->ndim,
+                            out->itemsize};
     Status status =
         job->request->kinds & BORDER_UNWRITTEN ? copy_array(&scratch, out, progress) : STATUS_OK;
     status = status == STATUS_OK ? job->write(job, &scratch, progress) : status;

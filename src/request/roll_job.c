@@ -55,7 +55,8 @@ static Status write_flat(Job *job, const Layout *result, Progress *progress)
     }
     const ptrdiff_t size = bytes / pad->itemsize;
     pad->ndim = 1;
-    pad->axes[0] = (Axis){size, -shift, size, 1, pad->itemsize, pad->itemsize, {{.mode = MODE_WRAP}}};
+    pad->axes[0] =
+        (Axis){size, -shift, size, 1, pad->itemsize, pad->itemsize, {{.mode = MODE_WRAP}}};
     pad->is_reused = job->is_reused;
     return pad->src == pad->dst ? run_shift(pad, progress) : run_pad(pad, progress);
 }

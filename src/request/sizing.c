@@ -22,7 +22,8 @@ int width_before(const Sizing *sizing, int axis, ptrdiff_t length, ptrdiff_t goa
                       "axis %d has length %td, which exceeds its target %td; pass crop=True to cut",
                       axis, length, goal);
     }
-    const Place place = added < 0 && sizing->kept != UNSET ? (Place)sizing->kept : sizing->aligns[axis];
+    const Place place =
+        added < 0 && sizing->kept != UNSET ? (Place)sizing->kept : sizing->aligns[axis];
     const ptrdiff_t floored_half = (added - (added & 1)) / 2;
     *before = place == PLACE_START ? 0 : place == PLACE_END ? added : floored_half;
     return 0;

@@ -27,8 +27,9 @@ typedef float Octet VECTOR_OF(32);
 #define DEFINE_ACCESS(Type, load, store)                                                           \
     static ALWAYS_INLINE Type load(const void *src)                                                \
     {                                                                                              \
-        typedef Type Unaligned ANY_ALIGNMENT;                                                      \
-        return *(const Unaligned *)src;                                                            \
+        Type value;                                                                                \
+        memcpy(&value, src, sizeof value);                                                         \
+        return value;                                                                              \
     }                                                                                              \
     static ALWAYS_INLINE void store(void *dst, Type value)                                         \
     {                                                                                              \

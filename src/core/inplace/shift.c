@@ -149,7 +149,6 @@ bool is_shift(const Pad *pad)
             (axis->length > 1 && axis->src_stride != axis->dst_stride)) {
             return false;
         }
-        
     }
     return source_is_c_contiguous(pad) || source_is_fortran(pad);
 }

@@ -5,7 +5,8 @@
 #include "request/widths.h"
 
 /* A copy of the argument as an array, which `pairs` points into. `object` is NULL for 0. */
-PyArrayObject *read_pairs(const ArrayRequest *request, Pairs *pairs, PyObject *object, const char *argument);
+PyArrayObject *read_pairs(const ArrayRequest *request, Pairs *pairs, PyObject *object,
+                          const char *argument);
 
 /* A new reference: a Python scalar from a table, and else a NumPy scalar. */
 PyObject *pair_object(PyArrayObject *array, const Pairs *pairs, int slot);

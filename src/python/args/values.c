@@ -112,14 +112,16 @@ static bool convert_literals(Request *request, Keyword keyword, PyObject *object
     for (int slot = 0; slot < distinct; slot++) {
         PyObject *item = pairs.items[slot / 2][slot % 2];
         if ((is_ramp && Py_IS_TYPE(item, &PyIntArrType_Type)) ||
-            !store_literal_number(value_storage(request, keyword, slot), is_ramp ? NUMBER_FLOAT64 : pad->number, item)) {
+            !store_literal_number(value_storage(request, keyword, slot),
+                                  is_ramp ? NUMBER_FLOAT64 : pad->number, item)) {
             return false;
         }
     }
     for (int slot = 0; slot < 2 * pad->ndim; slot++) {
         Side *side = side_at(request, slot);
         if (takes_keyword(side, keyword)) {
-            side->value = value_storage(request, keyword, pairs.is_table ? slot : slot & (distinct - 1));
+            side->value =
+                value_storage(request, keyword, pairs.is_table ? slot : slot & (distinct - 1));
         }
     }
     return true;
@@ -127,7 +129,8 @@ static bool convert_literals(Request *request, Keyword keyword, PyObject *object
 
 /* Converts the item of each side; but one value, or one pair, only once. A NumPy scalar is its own
    item, and has no array. */
-static int convert_items(ArrayRequest *request, Keyword keyword, PyObject *items, const Pairs *pairs)
+static int convert_items(ArrayRequest *request, Keyword keyword, PyObject *items,
+                         const Pairs *pairs)
 {
     const Side *converted[2] = {NULL, NULL};
     for (int slot = 0; slot < 2 * request->base.pad.ndim; slot++) {
@@ -141,9 +144,12 @@ static int convert_items(ArrayRequest *request, Keyword keyword, PyObject *items
             side->precision = (*same)->precision;
             continue;
         }
-        PyObject *item = pairs->data ? pair_object((PyArrayObject *)items, pairs, slot) : Py_NewRef(items);
-        const int status = !item ? -1 : keyword == KEYWORD_END_VALUES ? convert_end_value(request, side, slot, item)
-                                                          : convert_constant(request, side, slot, item);
+        PyObject *item =
+            pairs->data ? pair_object((PyArrayObject *)items, pairs, slot) : Py_NewRef(items);
+        const int status = !item ? -1
+                           : keyword == KEYWORD_END_VALUES
+                               ? convert_end_value(request, side, slot, item)
+                               : convert_constant(request, side, slot, item);
         Py_XDECREF(item);
         if (status < 0) {
             return -1;
@@ -159,8 +165,10 @@ int read_values(ArrayRequest *request, Keyword keyword, PyObject *object, const 
         return 0;
     }
     Pairs pairs = {NULL, 0, 0, false};
-    const bool is_scalar = object && PyArray_CheckAnyScalarExact(object) && PyArray_IsScalar(object, Number);
-    PyObject *items = is_scalar ? Py_NewRef(object) : (PyObject *)read_pairs(request, &pairs, object, argument);
+    const bool is_scalar =
+        object && PyArray_CheckAnyScalarExact(object) && PyArray_IsScalar(object, Number);
+    PyObject *items =
+        is_scalar ? Py_NewRef(object) : (PyObject *)read_pairs(request, &pairs, object, argument);
     if (!items) {
         return -1;
     }

@@ -11,7 +11,8 @@ static PyObject *side_value(const ArrayRequest *request, const ModeInfo *mode, i
         return Py_NewRef(Py_None);
     }
     Pairs pairs;
-    PyArrayObject *values = read_pairs(request, &pairs, request->call->mode_keywords[mode->keyword], KEYWORDS[mode->keyword]);
+    PyArrayObject *values = read_pairs(request, &pairs, request->call->mode_keywords[mode->keyword],
+                                       KEYWORDS[mode->keyword]);
     PyObject *value = values ? pair_object(values, &pairs, slot) : NULL;
     Py_XDECREF(values);
     return value;
@@ -24,8 +25,9 @@ static PyObject *describe_sides(const ArrayRequest *request)
     for (int slot = 0; sides && slot < 2 * request->base.pad.ndim; slot++) {
         const Side *side = &request->base.pad.axes[slot / 2].sides[slot % 2];
         const ModeInfo *mode = &MODES[side->mode];
-        PyObject *fields = Py_BuildValue("snNnO", mode->name, (Py_ssize_t)side->width, side_value(request, mode, slot),
-                              (Py_ssize_t)side->stat_length, mode->kind == BORDER_ODD ? Py_True : Py_False);
+        PyObject *fields = Py_BuildValue(
+            "snNnO", mode->name, (Py_ssize_t)side->width, side_value(request, mode, slot),
+            (Py_ssize_t)side->stat_length, mode->kind == BORDER_ODD ? Py_True : Py_False);
         if (fields) {
             PyTuple_SET_ITEM(sides, slot, fields);
         } else {
@@ -35,7 +37,8 @@ static PyObject *describe_sides(const ArrayRequest *request)
     return sides;
 }
 
-PyObject *fall_back(const ArrayRequest *request, const char *function, PyArrayObject *array, int own_parameters)
+PyObject *fall_back(const ArrayRequest *request, const char *function, PyArrayObject *array,
+                    int own_parameters)
 {
     request->call->state->generic_calls++;
     PyObject *sides = describe_sides(request);
@@ -69,16 +72,21 @@ static bool is_as_promised(const ArrayRequest *request, PyObject *object)
     return true;
 }
 
-static PyObject *write_window(ArrayRequest *request, PyArrayObject *source, PyObject *out, bool is_fortran)
+static PyObject *write_window(ArrayRequest *request, PyArrayObject *source, PyObject *out,
+                              bool is_fortran)
 {
     Job job;
     start_pad_job(&job, &request->base, is_fortran);
-    const bool is_zeroed = !out && job.work >= SMALLEST_LAZY_ZEROS && !owns_references(request->dtype) && rely_on_zeroed_memory(&request->base);
-    return make_result(request, &job, &(Destination){out, .source = source, .is_zeroed = is_zeroed});
+    const bool is_zeroed = !out && job.work >= SMALLEST_LAZY_ZEROS &&
+                           !owns_references(request->dtype) &&
+                           rely_on_zeroed_memory(&request->base);
+    return make_result(request, &job,
+                       &(Destination){out, .source = source, .is_zeroed = is_zeroed});
 }
 
 /* The fallback pads, and the core cuts the window out of that. */
-static NEVER_INLINE PyObject *make_generically(const ArrayRequest *request, PyArrayObject *source, PyObject *out)
+static NEVER_INLINE PyObject *make_generically(const ArrayRequest *request, PyArrayObject *source,
+                                               PyObject *out)
 {
     PyObject *padded = fall_back(request, "pad", source, MAX_PARAMETERS);
     if (!padded) {
@@ -96,7 +104,8 @@ static NEVER_INLINE PyObject *make_generically(const ArrayRequest *request, PyAr
         result = write_window(&cut, (PyArrayObject *)padded, out, PyArray_ISFORTRAN(source));
         close_request(&cut);
     } else {
-        PyErr_SetString(PyExc_RuntimeError, "the array changed its shape or dtype while it was being padded");
+        PyErr_SetString(PyExc_RuntimeError,
+                        "the array changed its shape or dtype while it was being padded");
     }
     Py_DECREF(padded);
     return result;

@@ -50,4 +50,3 @@ int name_error(const char *format, ...)
     PyErr_Restore(type, error, traceback);
     return -1;
 }
-

@@ -17,7 +17,8 @@ typedef struct {
 } ArrayRequest;
 
 /* Begins a request for elements of `dtype`, with no source yet. */
-void open_sourceless_request(ArrayRequest *request, const Call *call, PyArray_Descr *dtype, int ndim);
+void open_sourceless_request(ArrayRequest *request, const Call *call, PyArray_Descr *dtype,
+                             int ndim);
 
 /* Begins a request whose source is `array`, with the data as its window. */
 void open_request(ArrayRequest *request, const Call *call, PyArrayObject *array);

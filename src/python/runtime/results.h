@@ -5,13 +5,13 @@
 #include "request/destination.h"
 
 typedef struct {
-    PyObject *out;        /* NULL for a new result */
-    const char *argument; /* its name, if that is not "out" */
-    PyArray_Descr *dtype; /* that the job writes, if not the request's */
-    PyArray_Descr *cast;  /* the result's, if the job does not write that */
-    PyArrayObject *like;  /* for a new result: an array whose order of axes it follows */
+    PyObject *out;         /* NULL for a new result */
+    const char *argument;  /* its name, if that is not "out" */
+    PyArray_Descr *dtype;  /* that the job writes, if not the request's */
+    PyArray_Descr *cast;   /* the result's, if the job does not write that */
+    PyArrayObject *like;   /* for a new result: an array whose order of axes it follows */
     PyArrayObject *source; /* that elements with references are copied from */
-    bool is_zeroed;       /* a new result starts as zeros */
+    bool is_zeroed;        /* a new result starts as zeros */
 } Destination;
 
 /* Runs the job, and returns a new result or `out`. */
