@@ -55,8 +55,7 @@ static PyArrayObject *allocate(const Job *job, const Destination *destination, P
 static bool takes_directly(Job *job, const Destination *destination)
 {
     const Layout out = layout_of((PyArrayObject *)destination->out);
-    return !destination->cast && !has_mask(destination->out) &&
-           (!job->request->pad.copier || job->can_write(job, &out));
+    return !has_mask(destination->out) && (!job->request->pad.copier || job->can_write(job, &out));
 }
 
 static int execute(ArrayRequest *request, Job *job, NumpyCopier *copier, bool is_new)
@@ -82,9 +81,8 @@ PyObject *make_result(ArrayRequest *request, Job *job, const Destination *destin
 {
     PyObject *out = destination->out;
     PyArray_Descr *dtype = destination->dtype ? destination->dtype : request->dtype;
-    if (out &&
-        check_out(out, destination->argument ? destination->argument : "out",
-                  destination->cast ? destination->cast : dtype, job->ndim, job->shape) < 0) {
+    if (out && check_out(out, destination->argument ? destination->argument : "out", dtype,
+                         job->ndim, job->shape) < 0) {
         return NULL;
     }
     NumpyCopier copier = {{copy_with_numpy}, destination->source, NULL, request->constants, NULL};
@@ -97,11 +95,6 @@ PyObject *make_result(ArrayRequest *request, Job *job, const Destination *destin
         Py_CLEAR(result);
     }
     request->base.pad.copier = NULL;
-    if (result && destination->cast) {
-        Py_SETREF(result,
-                  (PyArrayObject *)PyArray_CastToType(
-                      result, (PyArray_Descr *)Py_NewRef(destination->cast), job->is_fortran));
-    }
     return result && out && !is_direct ? copy_result(request->call, result, out)
                                        : (PyObject *)result;
 }

@@ -8,7 +8,6 @@ typedef struct {
     PyObject *out;         /* NULL for a new result */
     const char *argument;  /* its name, if that is not "out" */
     PyArray_Descr *dtype;  /* that the job writes, if not the request's */
-    PyArray_Descr *cast;   /* the result's, if the job does not write that */
     PyArrayObject *like;   /* for a new result: an array whose order of axes it follows */
     PyArrayObject *source; /* that elements with references are copied from */
     bool is_zeroed;        /* a new result starts as zeros */
