@@ -34,77 +34,82 @@ FAULTS = {
         "api/pad/test_pad_grid.py",
     ),
     "edge": Fault(
-        "core/axis_map.c",
-        "side == BEFORE ? 0 : axis->length - 1",
-        "side == BEFORE ? 0 : larger(axis->length - 2, 0)",
+        "core/modes.c",
+        "position < 0 ? 0 : length - 1",
+        "position < 0 ? 0 : length - 2",
         "api/pad/test_pad_grid.py",
     ),
     "wrap": Fault(
-        "core/walk.c",
+        "core/copy/walk.c",
         "    if (rest > 0) {",
         "    if (rest > 1) {",
         "api/pad/test_pad_grid.py",
     ),
-    "reflect": Fault("core/axis_map.c", ": 2 * n - 2;", ": 2 * n - 1;", "api/pad/test_pad_grid.py"),
+    "reflect": Fault(
+        "core/modes.c",
+        "2 * (size_t)length - 2;",
+        "2 * (size_t)length - 1;",
+        "api/pad/test_pad_grid.py",
+    ),
     "symmetric": Fault(
-        "core/axis_map.c",
-        "- (mode == MODE_SYMMETRIC);",
-        "- (mode == MODE_SYMMETRIC && phase > (size_t)length);",
+        "core/modes.c",
+        "backward_from(period - phase - 1)",
+        "backward_from(period - phase - (phase > period / 2 ? 0 : 1))",
         "api/pad/test_pad_grid.py",
     ),
     "odd-rounds": Fault(
-        "core/odd.c",
+        "core/values/odd.c",
         "(span_length(filled) - skipped) / period * period",
         "(span_length(filled) - 1) / period * period",
         "kernels/test_pad_arithmetic.py",
     ),
     "linear_ramp": Fault(
-        "core/ramps.c",
+        "core/values/ramps.c",
         "side->width - 1 - (left.start - axis->length)",
         "side->width - 1 - (left.start - axis->length) + (left.start > axis->length)",
         "kernels/test_tiers.py",
     ),
     "maximum": Fault(
-        "core/value_modes.h",
+        "core/values/statistics.h",
         "(Span){axis->length - count, axis->length}",
         "(Span){axis->length - count + (count > 1 && axis->sides[side].mode == MODE_MAXIMUM),"
         " axis->length}",
         "api/pad/test_pad_grid.py",
     ),
     "minimum": Fault(
-        "kernels/extreme.inc",
-        "lowest : (REAL)~lowest;",
-        "lowest : (REAL)(~lowest - 1);",
+        "kernels/reduce/extreme.c",
+        "(is_minimum ? UINT64_MAX : 0)",
+        "(is_minimum ? UINT64_MAX - 1 : 0)",
         "kernels/test_planted_faults.py",
     ),
     "mean": Fault(
-        "kernels/mean.inc",
-        "LONGEST_EXACT_SUM 256",
-        "LONGEST_EXACT_SUM 257",
+        "kernels/reduce/mean.c",
+        "LONGEST_SUM_OF_8 = 256",
+        "LONGEST_SUM_OF_8 = 258",
         "kernels/test_planted_faults.py",
     ),
     "median": Fault(
-        "kernels/select.inc",
-        "target -= above_high;",
-        "target -= above_high + 1;",
+        "kernels/median/keys.inc",
+        "search.target - above_high,",
+        "search.target - above_high - 1,",
         "kernels/test_pad_median.py",
     ),
     "streamed-tail": Fault(
-        "kernels/copy.c",
+        "kernels/copy/copy.c",
         "memcpy(to + i, from + i, (size_t)(cell - i));",
         "memcpy(to + i, from + i, (size_t)(cell - i) / 2 * 2);",
         "kernels/test_tiers.py",
     ),
     "shuffle-overrun": Fault(
-        "core/shuffles.c",
+        "core/copy/shuffles.c",
         "source_stop * cell - SHUFFLE_BYTES;",
         "source_stop * cell - SHUFFLE_BYTES + 1;",
         "kernels/test_tiers.py",
     ),
     "last-task": Fault(
-        "core/parallel.c",
-        "divide_up(tasks->count, team->workers)",
-        "tasks->count / team->workers",
+        "core/scheduler.c",
+        "divide_up(count, team->workers)",
+        "count / team->workers",
         "kernels/test_tiers.py",
     ),
     "dilation": Fault(
@@ -114,24 +119,29 @@ FAULTS = {
         "api/test_lax_pad.py",
     ),
     "adjoint": Fault(
-        "core/fold_values.c",
+        "core/adjoint/axis_borders.c",
         "-((-p - 1) / period) - 1",
         "-(-p / period) - 1",
         "api/test_pad_adjoint.py",
     ),
     "correlate": Fault(
-        "core/correlate.c",
+        "core/filter/correlate.c",
         "clamp(-reach.start, span.start, span.stop)",
         "clamp(-reach.start - 1, span.start, span.stop)",
         "api/test_correlate.py",
     ),
     "scratch-release": Fault(
-        "core/stages.c", "    scratch_release(copy->dst);\n", "", "safety/test_leaks.py"
+        "core/values/stages.c", "    scratch_release(copy->dst);\n", "", "safety/test_leaks.py"
     ),
     "constants-release": Fault(
-        "py/request.c", "    Py_XDECREF(request->constants);\n", "", "safety/test_leaks.py"
+        "python/runtime/request.c",
+        "    Py_XDECREF(request->constants);\n",
+        "",
+        "safety/test_leaks.py",
     ),
-    "view-release": Fault("py/references.c", "    Py_XDECREF(from);\n", "", "safety/test_leaks.py"),
+    "view-release": Fault(
+        "python/runtime/copier.c", "    Py_XDECREF(from);\n", "", "safety/test_leaks.py"
+    ),
 }
 
 
