@@ -24,7 +24,9 @@ _RealWeights: TypeAlias = (
 
 _StatMode: TypeAlias = Literal["maximum", "mean", "median", "minimum"]
 _MirrorMode: TypeAlias = Literal["reflect", "symmetric"]
-_FilterMode: TypeAlias = Literal["constant", "edge", "wrap"] | _MirrorMode
+_BareFilterMode: TypeAlias = Literal["edge", "wrap"]  # these take no keyword
+_BareMode: TypeAlias = _BareFilterMode | Literal["empty"]
+_FilterMode: TypeAlias = Literal["constant"] | _BareFilterMode | _MirrorMode
 _FillingMode: TypeAlias = _FilterMode | Literal["linear_ramp"] | _StatMode
 _Mode: TypeAlias = _FillingMode | Literal["empty"]
 _ModeT = TypeVar("_ModeT", bound=_Mode)
@@ -85,7 +87,7 @@ def pad(
 def pad(
     array: _Input[_T],
     pad_width: _PadWidth,
-    mode: Literal["edge", "wrap", "empty"],
+    mode: _BareMode,
     **options: Unpack[_PadOptions],
 ) -> NDArray[_T]: ...
 @overload
@@ -155,7 +157,7 @@ def pad_to(
 def pad_to(
     array: _Input[_T],
     target: _Lengths | None,
-    mode: Literal["edge", "wrap", "empty"],
+    mode: _BareMode,
     **options: Unpack[_SizeOptions],
 ) -> NDArray[_T]: ...
 @overload
@@ -163,7 +165,7 @@ def pad_to(
     array: _Input[_T],
     target: _Lengths | None = None,
     *,
-    mode: Literal["edge", "wrap", "empty"],
+    mode: _BareMode,
     **options: Unpack[_SizeOptions],
 ) -> NDArray[_T]: ...
 @overload
@@ -248,7 +250,7 @@ def pad_stack(
 def pad_stack(
     arrays: Iterable[_Input[_T]],
     target: _Lengths | None,
-    mode: Literal["edge", "wrap", "empty"],
+    mode: _BareMode,
     **options: Unpack[_PlainStackOptions],
 ) -> NDArray[_T]: ...
 @overload
@@ -256,7 +258,7 @@ def pad_stack(
     arrays: Iterable[_Input[_T]],
     target: _Lengths | None = None,
     *,
-    mode: Literal["edge", "wrap", "empty"],
+    mode: _BareMode,
     **options: Unpack[_PlainStackOptions],
 ) -> NDArray[_T]: ...
 @overload
@@ -454,9 +456,7 @@ def fill_border(
     constant_values: object = 0,
 ) -> _ArrayT: ...
 @overload
-def fill_border(
-    padded: _ArrayT, pad_width: _PadWidth, mode: Literal["edge", "wrap", "empty"]
-) -> _ArrayT: ...
+def fill_border(padded: _ArrayT, pad_width: _PadWidth, mode: _BareMode) -> _ArrayT: ...
 @overload
 def fill_border(
     padded: _ArrayT,
@@ -502,7 +502,7 @@ def pad_adjoint(
 def pad_adjoint(
     grad: _Input[_T],
     pad_width: _PadWidth,
-    mode: Literal["edge", "wrap"],
+    mode: _BareFilterMode,
     *,
     return_values: Literal[False] = False,
     **options: Unpack[_AdjointOptions],
@@ -591,7 +591,7 @@ def correlate(
 def correlate(
     array: NDArray[_FilterT],
     weights: _RealWeights,
-    mode: Literal["edge", "wrap"],
+    mode: _BareFilterMode,
     *,
     out: NDArray[Any] | None = None,
 ) -> NDArray[_FilterT]: ...
@@ -627,7 +627,7 @@ def correlate(
 def correlate(
     array: ArrayLike,
     weights: ArrayLike,
-    mode: Literal["edge", "wrap"],
+    mode: _BareFilterMode,
     *,
     out: NDArray[Any] | None = None,
 ) -> NDArray[Any]: ...
