@@ -107,7 +107,7 @@ def _pad_simplified(readers: list[Any]) -> Any:
         stat_length: Any = ...,
         reflect_type: Any = ...,
     ) -> Any:
-        return padext.pad(  # type: ignore[call-overload]
+        return padext.pad(
             array,
             widths(pad_width),
             modes(mode),

@@ -183,7 +183,7 @@ int read_abi_values(AbiRequest *request, Keyword keyword, const AbiArray *values
 {
     const AbiArray *array = request->call->array;
     const bool is_ramp = keyword == KEYWORD_END_VALUES;
-    Pairs pairs;
+    Pairs pairs = {0};
     if (read_pairs(request, &pairs, values, KEYWORDS[keyword]) < 0) {
         return -1;
     }

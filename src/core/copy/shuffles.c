@@ -140,7 +140,8 @@ static bool is_transposed(const Levels *levels)
         row->map.data->count * cell < SHUFFLE_BYTES) {
         return false;
     }
-    for (const Level *level = row; level-- > levels->levels && level >= row - 2;) {
+    for (ptrdiff_t up = 1; up <= smaller(2, row - levels->levels); up++) {
+        const Level *level = row - up;
         if (level->src_stride == cell && level->map.data &&
             level->map.data->count * cell >= SHORTEST_TRANSPOSED_LINE) {
             return true;

@@ -8,17 +8,7 @@ static NEVER_INLINE Status refresh_axis_by_axis(const Pad *pad, Progress *progre
 {
     Stages stages;
     start_stages(&stages, pad, progress);
-    for (int index = 0; index < pad->ndim; index++) {
-        Pad part;
-        pad_assign(&part, pad);
-        for (int later = index + 1; later < pad->ndim; later++) {
-            narrow_window(&part, later, kept_span(&pad->axes[later]));
-        }
-        if (has_border(&pad->axes[index]) && result_bytes(&part) > 0) {
-            TRY(add_borders(&stages, &part, index));
-        }
-    }
-    return STATUS_OK;
+    return add_borders_in_turn(&stages, pad, 0);
 }
 
 Status refresh_halo(Pad *pad, Progress *progress)

@@ -251,9 +251,9 @@ static ALWAYS_INLINE void transpose_in_vectors(char *dst, const char *src, Nest 
     {                                                                                              \
         if (VECTOR_BYTES == 16 || nest->inner.count * (bits) / 8 >= VECTOR_BYTES) {                \
             transpose_in_vectors(dst, src, *nest, (bits) / 8, VECTOR_BYTES);                       \
-        } else {                                                                                   \
-            transpose_in_vectors(dst, src, *nest, (bits) / 8, 16);                                 \
+            return;                                                                                \
         }                                                                                          \
+        transpose_in_vectors(dst, src, *nest, (bits) / 8, 16);                                     \
     }
 
 DEFINE_TRANSPOSE(8)

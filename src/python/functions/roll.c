@@ -85,9 +85,11 @@ static PyObject *roll_array(ArrayRequest *request, PyArrayObject *array)
     }
     /* Unlike np.pad, np.roll follows any order of axes. The view keeps its shape meanwhile. */
     PyArrayObject *like = NULL;
-    if (!is_flat && !PyArray_ISONESEGMENT(array) &&
-        !(like = (PyArrayObject *)PyArray_View(array, NULL, NULL))) {
-        return NULL;
+    if (!is_flat && !PyArray_ISONESEGMENT(array)) {
+        like = (PyArrayObject *)PyArray_View(array, NULL, NULL);
+        if (!like) {
+            return NULL;
+        }
     }
     PyObject *result = NULL;
     if (read_shifts(&rolls, values[SHIFT], axis) == 0 && check_watch(&request->source) == 0) {

@@ -74,6 +74,7 @@ static int execute(ArrayRequest *request, Job *job, NumpyCopier *copier, bool is
     copier->progress = &execution.progress;
     begin_execution(&execution, request->base.pad.copier ? 0 : job->work, job->computes);
     const Status status = run_job(job, &result, is_new, &execution.progress);
+    copier->progress = NULL;
     return end_execution(&execution, status, request->call->function->name);
 }
 
