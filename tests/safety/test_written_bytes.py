@@ -48,10 +48,18 @@ def filled(shape, dtype, seed):
     return array
 
 
+def assignment_writes_padding(dtype):
+    """From NumPy 2.5 it does, in a record whose only gaps are for alignment."""
+    target = np.ones(dtype.itemsize, "u1")
+    target.view(dtype)[...] = np.zeros(1, dtype)
+    return not target.any()
+
+
 class Target:
     """A view of a larger buffer, perhaps masked. Equal arguments give equal, separate ones."""
 
     def __init__(self, kind, shape, steps, mask, seed):
+        self.kind = kind
         dtype, fields = BUFFERS[kind]
         outer = [abs(step) * length + 2 * (step != 1) for length, step in zip(shape, steps)]  # noqa: B905
         self.buffer = filled(outer, dtype, seed)
@@ -65,6 +73,8 @@ class Target:
     def assert_equals(self, other):
         if self.buffer.dtype.hasobject:
             assert self.buffer.tolist() == other.buffer.tolist()
+        elif self.kind == "nested padding" and assignment_writes_padding(self.buffer.dtype):
+            assert np.array_equal(self.buffer, other.buffer)
         else:
             assert self.buffer.tobytes() == other.buffer.tobytes()
         if np.ma.isMaskedArray(self.view):
