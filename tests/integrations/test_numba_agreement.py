@@ -78,7 +78,8 @@ def test_an_argument_that_may_be_none(is_given):
 
 
 def test_none_is_refused_where_it_has_no_meaning():
-    jitted = numba.njit(lambda a, flag: pad(a, 1 if flag else None))
+    width_if = numba.njit(lambda flag: 1 if flag else None)
+    jitted = numba.njit(lambda a, flag: pad(a, width_if(flag)))
     assert_same(jitted(grid(), True), pad(grid(), 1))
     with raises_naming(TypeError, "pad_width", "None"):
         jitted(grid(), False)
