@@ -191,7 +191,7 @@ static inline void list_lengths(const Pad *pad, ptrdiff_t *lengths)
 /* Points the Pad at the last axes of some memory. */
 static inline void aim_at(Pad *pad, const Layout *result)
 {
-    const int skipped = result->ndim - pad->ndim;
+    const ptrdiff_t skipped = result->ndim - pad->ndim;
     pad->dst = result->data;
     for (int i = 0; i < pad->ndim; i++) {
         pad->axes[i].dst_stride = result->strides[skipped + i];
