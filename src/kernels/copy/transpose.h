@@ -5,8 +5,7 @@
      c0 c1 c2 c3      a2 b2 c2 d2
      d0 d1 d2 d3      a3 b3 c3 d3
 
-   Each block of the vectors does one such square. A round interleaves each row of the top half
-   with one of the bottom half, and log2(side) rounds transpose it. */
+   Each block of the vectors does one such square. */
 #pragma once
 
 #include "base/tuning.h"
@@ -26,17 +25,7 @@ static ALWAYS_INLINE void transpose_squares(char *rows, ptrdiff_t row_stride, co
             const char *lane = src + i * lane_stride + first * size;
             block[i] = bytes == 16 ? extend16(load16(lane)) : load_blocks(lane, side * lane_stride);
         }
-        UNROLLED
-        for (ptrdiff_t round = 1; round < side; round *= 2) {
-            Bytes mixed[16];
-            UNROLLED
-            for (ptrdiff_t i = 0; i < side; i++) {
-                mixed[i] = interleave(block[i / 2], block[(i + side) / 2], size, i % 2);
-            }
-            for (ptrdiff_t i = 0; i < side; i++) {
-                block[i] = mixed[i];
-            }
-        }
+        transpose_square(block, size);
         UNROLLED
         for (ptrdiff_t i = 0; i < side; i++) {
             if (i * size < SHORTEST_TRANSPOSED_LINE || i < length) {
