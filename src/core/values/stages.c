@@ -302,7 +302,8 @@ static Status pad_from_elsewhere(Stages *stages, Pad *pad, int count, Span neede
     return status;
 }
 
-Status add_borders(Stages *stages, const Pad *pad, int index)
+/* The last stage of pad_axes: writes an axis's borders from the rest of the result. */
+static Status add_borders(Stages *stages, const Pad *pad, int index)
 {
     return run_stage(stages, pad, index, kept_span(&pad->axes[index]), pad, true);
 }

@@ -24,11 +24,8 @@ bool shows_what_it_needs(const Axis *axis);
 /* Whether padding may allocate, which a helper thread must not. */
 bool may_allocate(const Pad *pad);
 
-/* The last stage of pad_axes, for an axis whose window shows what it needs: writes its borders from
-   the rest of the result. */
-Status add_borders(Stages *stages, const Pad *pad, int index);
-
-/* The same for an earlier axis, so within the data of the later ones. */
+/* For an axis whose window shows what it needs: writes its borders from the rest of the result,
+   within the data of the later axes. */
 Status add_borders_within_data(Stages *stages, const Pad *pad, int index);
 
 /* The same for each axis from `first` on. */
