@@ -433,6 +433,7 @@ typedef struct {
     Rank *middles;
     OddReflect *odd;
     const RampKernels *ramp;
+    const ChainKernels *chains;
     const ElementwiseKernels *elementwise;
     /* These two are indexed by Precision. */
     const AdjointKernels *adjoint;

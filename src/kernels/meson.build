@@ -28,6 +28,7 @@ kernel_sources = files(
   'copy/listed.c',
   'copy/program.c',
   'copy/stepped.c',
+  'elementwise/chains.c',
   'elementwise/elementwise.c',
   'filter/stencil.c',
   'median/gather.c',

@@ -29,5 +29,6 @@ const Kernels TIERED(kernels) = {
     .middles = find_middles,
     .odd = reflect_oddly,
     .ramp = &ramp_kernels,
+    .chains = &chain_kernels,
     .elementwise = &elementwise_kernels,
 };

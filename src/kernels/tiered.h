@@ -103,6 +103,8 @@ extern const StencilKernels stencil_by_precision[PRECISION_COUNT];
 
 /* ---- Fused expressions ---- */
 
+#define chain_kernels TIERED(chain_kernels)
 #define elementwise_kernels TIERED(elementwise_kernels)
 
+extern const ChainKernels chain_kernels;
 extern const ElementwiseKernels elementwise_kernels;

@@ -4,60 +4,50 @@
 #include "base/float_flags.h"
 #include "core/settings.h"
 
-/* Where a value lies during one block. The strides go along a row, to the next row, and to the
-   next plane. */
-typedef struct {
-    char *data;
-    ptrdiff_t strides[NEST_DEPTH];
-} BlockView;
-
+/* One run of a program over a box. */
 typedef struct {
     TileRun *run;
     const Program *program;
-    BlockView *operands; /* each dense along its rows */
-    char *buffers;
-    ptrdiff_t pitch;
-    ptrdiff_t lengths[NEST_DEPTH];
-    bool is_flat; /* every value is dense, so the block can run as one row */
+    const Strided *operands; /* the reads, and then the targets */
+    BlockView *views;  /* numbered as in program.h; each is dense along its rows, or a scalar */
+    bool *is_buffered; /* for each operand, whether its view is a buffer and not itself */
+    ptrdiff_t lengths[NEST_DEPTH]; /* of the present block */
+    bool is_flat;                  /* every view is dense, so a block can run as one row */
 } Frame;
+
+/* ---- Scratch ---- */
 
 /* The gap after each buffer keeps NumPy from taking its neighbours for overlapping. */
 static ptrdiff_t buffer_pitch(const Program *program, ptrdiff_t points)
 {
-    return whole_lines(smaller(points, program->block_points) * program->widest_item) + CACHE_LINE;
+    return whole_lines(saturating_product(points, program->widest_item)) + CACHE_LINE;
+}
+
+/* The room for all the buffers. It serves even if every read must be gathered into one. */
+static ptrdiff_t buffer_room(const Program *program, ptrdiff_t points)
+{
+    const ptrdiff_t count = program->buffer_count + program->read_count;
+    return clamp(L2_BLOCK_BYTES / 2, count * buffer_pitch(program, 1),
+                 count * buffer_pitch(program, smaller(points, L2_BLOCK_BYTES)));
 }
 
 static ptrdiff_t table_bytes(const Program *program)
 {
-    const ptrdiff_t each = sizeof(BlockView) + MAX_FUSED_AXES * sizeof(ptrdiff_t);
-    return whole_lines((program->read_count + program->output_count) * each);
+    const ptrdiff_t for_operand = MAX_FUSED_AXES * sizeof(ptrdiff_t) + sizeof(bool);
+    return whole_lines(program->view_count * (ptrdiff_t)sizeof(BlockView) +
+                       operand_count(program) * for_operand);
 }
 
 ptrdiff_t interpreter_bytes(const Program *program, ptrdiff_t points)
 {
-    return table_bytes(program) +
-           (program->buffer_count + program->read_count) * buffer_pitch(program, points);
+    return table_bytes(program) + buffer_room(program, points);
 }
+
+/* ---- Views ---- */
 
 static ptrdiff_t block_points(const Frame *frame)
 {
     return frame->lengths[0] * frame->lengths[1] * frame->lengths[2];
-}
-
-static ALWAYS_INLINE BlockView buffer_view(const Frame *frame, int buffer, ptrdiff_t itemsize)
-{
-    const ptrdiff_t row = frame->lengths[0] * itemsize;
-    return (BlockView){frame->buffers + buffer * frame->pitch,
-                       {itemsize, row, row * frame->lengths[1]}};
-}
-
-static ALWAYS_INLINE BlockView view_of_term(const Frame *frame, const FusedTerm *term)
-{
-    if (term->kind == TERM_CONSTANT) {
-        return (BlockView){term->node->constant.bytes, {0}};
-    }
-    return term->operand == NO_OPERAND ? buffer_view(frame, term->buffer, term->itemsize)
-                                       : frame->operands[term->operand];
 }
 
 static ALWAYS_INLINE bool has_even_rows(const Frame *frame, const BlockView *view)
@@ -65,6 +55,33 @@ static ALWAYS_INLINE bool has_even_rows(const Frame *frame, const BlockView *vie
     const ptrdiff_t row = frame->lengths[0] * view->strides[0];
     return (frame->lengths[1] == 1 || view->strides[1] == row) &&
            (frame->lengths[2] == 1 || view->strides[2] == row * frame->lengths[1]);
+}
+
+static ALWAYS_INLINE BlockView dense_view(const Frame *frame, char *data, ptrdiff_t itemsize)
+{
+    const ptrdiff_t row = frame->lengths[0] * itemsize;
+    return (BlockView){data, {itemsize, row, row * frame->lengths[1]}};
+}
+
+/* Where an operand lies, from the box's first point. */
+static ALWAYS_INLINE BlockView operand_view(const Frame *frame, const Blocks *blocks, int operand)
+{
+    return (BlockView){frame->operands[operand].data,
+                       {operand_stride(blocks, 0, operand), operand_stride(blocks, 1, operand),
+                        operand_stride(blocks, 2, operand)}};
+}
+
+static ALWAYS_INLINE BlockView view_in_block(const Frame *frame, const Block *block, int operand)
+{
+    BlockView view = operand_view(frame, block->blocks, operand);
+    view.data += block_offset(block, operand);
+    return view;
+}
+
+/* The first bytes of a buffer, as chains see them. */
+static BlockView *strip_of_buffer(const Frame *frame, int buffer)
+{
+    return &frame->views[strip_view(frame->program, buffer)];
 }
 
 static Nest nest_between(const Frame *frame, const BlockView *dst, const BlockView *src)
@@ -87,6 +104,12 @@ static void copy_view(const Frame *frame, const BlockView *dst, const BlockView 
 }
 
 /* ---- One operation, or one chain ---- */
+
+static ALWAYS_INLINE BlockView view_of_term(const Frame *frame, const FusedTerm *term)
+{
+    return term->kind == TERM_CONSTANT ? (BlockView){term->node->constant.bytes, {0}}
+                                       : frame->views[term->view];
+}
 
 static void call_loop(const Frame *frame, const FusedTerm *term)
 {
@@ -115,7 +138,6 @@ static void call_loop(const Frame *frame, const FusedTerm *term)
 static void run_term(const Frame *frame, FusedTerm *term)
 {
     const Node *node = term->node;
-    Pass *pass = frame->run->pass;
     if (node->operation.loop) {
         call_loop(frame, term);
     } else {
@@ -125,55 +147,33 @@ static void run_term(const Frame *frame, FusedTerm *term)
         frame->run->kernels->cast(dst.data, native(node->number), src.data,
                                   native(term->inputs[0]->node->number), &nest);
     }
-    const int raised = take_flags(pass->watched_flags) & node->operation.watched_flags;
+    const int raised = take_flags(frame->run->pass->watched_flags) & node->operation.watched_flags;
     if (raised) {
         term->raised |= raised;
     }
 }
 
-static ALWAYS_INLINE Link link_to(const Frame *frame, int opcode, const FusedTerm *operand,
-                                  const char *factor)
-{
-    const BlockView view = view_of_term(frame, operand);
-    return (Link){opcode, view.data, view.strides[1], view.strides[2], factor};
-}
-
-/* Returns false if the terms must run one by one: because the block is shorter than a vector, or to
-   learn which of them raised a floating-point flag. */
+/* Returns false if the terms must run one by one: because the rows are shorter than a vector, or
+   to learn which of them raised a floating-point flag. */
 static bool run_chain(const Frame *frame, const FusedTerm *first)
 {
-    Link links[3 * MAX_CHAIN_TERMS];
-    Chain chain = {links, 0, frame->lengths[2], frame->lengths[1],
-                   frame->lengths[0] * first->itemsize};
-    if (frame->is_flat) {
-        chain = (Chain){links, 0, 1, 1, block_points(frame) * first->itemsize};
+    const ChainPlan *plan = &first->chain;
+    Chain chain = {plan->links,       plan->link_count,  frame->views,
+                   frame->lengths[2], frame->lengths[1], frame->lengths[0] * first->itemsize};
+    if (frame->is_flat || (!plan->uses_operands && chain.rows > 1)) {
+        chain.planes = chain.rows = 1;
+        chain.row_bytes = block_points(frame) * first->itemsize;
     }
     if (chain.row_bytes < frame->run->kernels->vector_bytes) {
         return false;
     }
-    int watched = 0;
-    const FusedTerm *term = first;
-    for (int i = 0; i < first->chain_length; i++, term = term->next) {
-        watched |= term->node->operation.watched_flags;
-        if (term->loaded) {
-            const int scalar = term->loaded->kind == TERM_CONSTANT ? LINK_SCALAR : 0;
-            links[chain.count++] = link_to(frame, LINK_LOAD + scalar, term->loaded, NULL);
-        }
-        if (term->opcode != LINK_NONE) {
-            links[chain.count++] =
-                link_to(frame, term->opcode, term->linked ? term->linked : term, term->factor);
-        }
-        if (term->is_stored) {
-            links[chain.count++] = link_to(frame, LINK_STORE, term, NULL);
-        }
-    }
-    const ElementwiseKernels *kernels = frame->run->kernels->elementwise;
-    if (is_integer_number(first->node->number)) {
-        kernels->integer_chains[size_class(first->itemsize)](&chain);
+    const ChainKernels *kernels = frame->run->kernels->chains;
+    if (!plan->is_float) {
+        kernels->integers[size_class(first->itemsize)](&chain);
         return true;
     }
-    kernels->float_chains[size_class(first->itemsize)](&chain);
-    return !(take_flags(frame->run->pass->watched_flags) & watched);
+    kernels->floats[size_class(first->itemsize)](&chain);
+    return !(take_flags(frame->run->pass->watched_flags) & plan->watched_flags);
 }
 
 /* ---- One block ---- */
@@ -195,7 +195,8 @@ static void fold_block(const Frame *frame, const FusedTerm *output)
 {
     BlockView view = view_of_term(frame, output);
     if (view.strides[0] != output->itemsize || !has_even_rows(frame, &view)) {
-        const BlockView dense = buffer_view(frame, 0, output->itemsize);
+        const BlockView dense =
+            dense_view(frame, strip_of_buffer(frame, 0)->data, output->itemsize);
         copy_view(frame, &dense, &view, output->itemsize);
         view = dense;
     }
@@ -203,82 +204,133 @@ static void fold_block(const Frame *frame, const FusedTerm *output)
     take_flags(frame->run->pass->watched_flags);
 }
 
-static ALWAYS_INLINE BlockView view_in_block(const Block *block, const Strided *operands,
-                                             int operand)
+static bool is_folded(const Frame *frame, int output)
 {
-    const Blocks *blocks = block->blocks;
-    return (BlockView){operands[operand].data + block_offset(block, operand),
-                       {operand_stride(blocks, 0, operand), operand_stride(blocks, 1, operand),
-                        operand_stride(blocks, 2, operand)}};
+    const Pass *pass = frame->run->pass;
+    return output == 0 && frame->program == pass->root && pass->fold;
 }
 
-/* Whether the loops can use an operand where it lies. */
-static bool is_usable(const Frame *frame, const BlockView *view, ptrdiff_t itemsize)
-{
-    return view->strides[0] == itemsize && (!frame->is_flat || has_even_rows(frame, view));
-}
-
-static void run_block(Frame *frame, const Block *block, const Strided *operands)
+static void run_block(Frame *frame, const Block *block)
 {
     const Program *program = frame->program;
-    const Pass *pass = frame->run->pass;
-    const bool folds = program == pass->root && pass->fold;
-    const bool is_buffered = folds || (program == pass->root && pass->is_in_place);
     for (int i = 0; i < NEST_DEPTH; i++) {
         frame->lengths[i] = block_length(block, i);
     }
-    frame->is_flat =
-        frame->lengths[0] < SHORT_LOOP ||
-        frame->lengths[0] * program->narrowest_chained_item < frame->run->kernels->vector_bytes;
-
+    for (int i = 0; i < operand_count(program) && block->number > 0; i++) {
+        if (!frame->is_buffered[i]) {
+            frame->views[i].data = frame->operands[i].data + block_offset(block, i);
+        }
+    }
     for (const FusedTerm *read = program->reads; read; read = read->next) {
-        const BlockView view = view_in_block(block, operands, read->operand);
-        BlockView *used = &frame->operands[read->operand];
-        *used = view;
-        if (program->computed && !is_usable(frame, &view, read->itemsize)) {
-            *used = buffer_view(frame, program->buffer_count + read->operand, read->itemsize);
-            copy_view(frame, used, &view, read->itemsize);
+        if (frame->is_buffered[read->view]) {
+            const BlockView view = view_in_block(frame, block, read->view);
+            copy_view(frame, &frame->views[read->view], &view, read->itemsize);
         }
     }
-    for (int i = 0; i < program->output_count; i++) {
-        const FusedTerm *output = program->outputs[i];
-        BlockView *used = &frame->operands[program->read_count + i];
-        *used = buffer_view(frame, output->buffer, output->itemsize);
-        if (!is_buffered) {
-            const BlockView target = view_in_block(block, operands, program->read_count + i);
-            *used = is_usable(frame, &target, output->itemsize) ? target : *used;
-        }
-    }
-
     for (FusedTerm *term = program->computed; term;) {
-        const bool is_done = term->chain_length > 0 && run_chain(frame, term);
-        for (ptrdiff_t left = larger(term->chain_length, 1); left > 0; left--, term = term->next) {
+        const bool is_done = term->chain.term_count > 0 && run_chain(frame, term);
+        for (ptrdiff_t left = larger(term->chain.term_count, 1); left > 0;
+             left--, term = term->next) {
             if (!is_done) {
                 run_term(frame, term);
             }
         }
     }
-
-    if (folds) {
-        fold_block(frame, program->outputs[0]);
-        return;
-    }
     for (int i = 0; i < program->output_count; i++) {
-        const BlockView value = view_of_term(frame, program->outputs[i]);
-        const BlockView target = view_in_block(block, operands, program->read_count + i);
-        if (value.data != target.data) {
-            copy_view(frame, &target, &value, program->outputs[i]->itemsize);
+        const FusedTerm *output = program->outputs[i];
+        const int target = program->read_count + i;
+        if (is_folded(frame, i)) {
+            fold_block(frame, output);
+        } else if (output->view != target || frame->is_buffered[target]) {
+            const BlockView from = view_of_term(frame, output);
+            const BlockView to = view_in_block(frame, block, target);
+            copy_view(frame, &to, &from, output->itemsize);
         }
+    }
+}
+
+/* ---- The box ---- */
+
+/* Uses an operand where it lies, if the loops can. Returns whether it needs a buffer. */
+static bool place_operand(const Frame *frame, const Blocks *blocks, int operand, ptrdiff_t itemsize)
+{
+    const BlockView view = frame->views[operand] = operand_view(frame, blocks, operand);
+    return frame->is_buffered[operand] =
+               frame->program->computed &&
+               (view.strides[0] != itemsize || (frame->is_flat && !has_even_rows(frame, &view)));
+}
+
+/* Decides which operands need buffers, and returns how many points a block should have. */
+static ptrdiff_t place_operands(Frame *frame, const Blocks *blocks)
+{
+    const Program *program = frame->program;
+    const Pass *pass = frame->run->pass;
+    frame->is_flat =
+        frame->lengths[0] < SHORT_LOOP ||
+        frame->lengths[0] * program->narrowest_chained_item < frame->run->kernels->vector_bytes;
+    ptrdiff_t gathered = 0;
+    for (const FusedTerm *read = program->reads; read; read = read->next) {
+        gathered += place_operand(frame, blocks, read->view, read->itemsize);
+    }
+    ptrdiff_t busy = program->busy_buffer_count + gathered;
+    for (int i = 0; i < program->output_count; i++) {
+        const int target = program->read_count + i;
+        place_operand(frame, blocks, target, program->outputs[i]->itemsize);
+        frame->is_buffered[target] |=
+            is_folded(frame, i) || (program == pass->root && pass->is_in_place);
+        busy += frame->is_buffered[target];
+    }
+    const ptrdiff_t count = program->buffer_count + gathered;
+    const ptrdiff_t bytes = saturating_product(blocks->points, program->widest_item);
+    if (bytes <= L1_BLOCK_BYTES / 6 &&
+        count * buffer_pitch(program, blocks->points) <= buffer_room(program, blocks->points)) {
+        return blocks->points; /* which spares a small box the divisions */
+    }
+    /* The busy buffers should fit the first-level cache. The rest need only fit the scratch. */
+    const ptrdiff_t lines = buffer_room(program, blocks->points) / CACHE_LINE / count - 1;
+    const ptrdiff_t cached = busy ? L1_BLOCK_BYTES / smaller(busy, 6) : PTRDIFF_MAX;
+    return larger(smaller(lines * CACHE_LINE, cached) / program->widest_item, 1);
+}
+
+/* The views of buffers suit a whole block. They suit a last, shorter one too, since that is short
+   on its outermost axis. */
+static void place_buffers(const Frame *frame, char *buffers)
+{
+    const Program *program = frame->program;
+    const ptrdiff_t pitch = buffer_pitch(program, block_points(frame));
+    for (int i = 0; i < program->buffer_count; i++) {
+        *strip_of_buffer(frame, i) = (BlockView){buffers + i * pitch, {0}};
+    }
+    for (const FusedTerm *term = program->computed; term; term = term->next) {
+        if (term->view >= operand_count(program) || frame->is_buffered[term->view]) {
+            frame->views[term->view] =
+                dense_view(frame, buffers + term->buffer * pitch, term->itemsize);
+        }
+    }
+    char *spare = buffers + program->buffer_count * pitch;
+    for (const FusedTerm *read = program->reads; read; read = read->next) {
+        if (frame->is_buffered[read->view]) {
+            frame->views[read->view] = dense_view(frame, spare, read->itemsize);
+            spare += pitch;
+        }
+    }
+}
+
+static void take_steps(Frame *frame, const Blocks *blocks)
+{
+    for (int i = 0; i < NEST_DEPTH; i++) {
+        frame->lengths[i] = i < blocks->ndim ? blocks->axes[i].step : 1;
     }
 }
 
 void interpret(TileRun *run, const Program *program, const Box *box, const int *order,
                const Strided *operands, char *scratch)
 {
-    const int count = program->read_count + program->output_count;
-    Frame frame = {run, program, (BlockView *)scratch, .buffers = scratch + table_bytes(program)};
-    ptrdiff_t *table = (ptrdiff_t *)(frame.operands + count);
-    ptrdiff_t *strides = (ptrdiff_t *)frame.operands; /* which is free until the first block */
+    const int count = operand_count(program);
+    Frame frame = {run, program, operands, .views = (BlockView *)scratch};
+    ptrdiff_t *table = (ptrdiff_t *)(frame.views + program->view_count);
+    ptrdiff_t *strides = (ptrdiff_t *)frame.views; /* which is free until the operands are placed */
+    frame.is_buffered = (bool *)(table + (ptrdiff_t)count * MAX_FUSED_AXES);
     Blocks blocks;
     start_blocks(&blocks, count, table);
     for (int i = 0; i < program->shape.ndim; i++) {
@@ -287,9 +339,11 @@ void interpret(TileRun *run, const Program *program, const Box *box, const int *
         }
         add_block_axis(&blocks, span_length(box->spans[order[i]]), strides);
     }
-    frame.pitch = buffer_pitch(program, blocks.points);
-    cut_blocks(&blocks, program->block_points, NEST_DEPTH);
+    take_steps(&frame, &blocks);
+    cut_blocks(&blocks, place_operands(&frame, &blocks), NEST_DEPTH);
+    take_steps(&frame, &blocks);
+    place_buffers(&frame, scratch + table_bytes(program));
     FOR_EACH_BLOCK (block, &blocks) {
-        run_block(&frame, block, operands);
+        run_block(&frame, block);
     }
 }

@@ -31,8 +31,7 @@ typedef struct {
     FusedStage *stages; /* the innermost first */
 } Planner;
 
-/* Zeroed memory that lasts as long as the pass, or NULL. */
-static ALWAYS_INLINE void *take(Pass *pass, size_t size)
+void *take_memory(Pass *pass, size_t size)
 {
     const ptrdiff_t bytes = (ptrdiff_t)((size + sizeof(Chunk) - 1) / sizeof(Chunk) * sizeof(Chunk));
     if (bytes > pass->free_bytes) {
@@ -48,7 +47,13 @@ static ALWAYS_INLINE void *take(Pass *pass, size_t size)
     void *memory = pass->free;
     pass->free += bytes;
     pass->free_bytes -= bytes;
-    return memset(memory, 0, size);
+    return memory;
+}
+
+static ALWAYS_INLINE void *take(Pass *pass, size_t size)
+{
+    void *memory = take_memory(pass, size);
+    return memory ? memset(memory, 0, size) : NULL;
 }
 
 void release_pass(Pass *pass)
@@ -79,7 +84,7 @@ static bool enqueue(Planner *planner, Node *node)
 static void add_read(FusedTerm *term, TermKind kind)
 {
     term->kind = kind;
-    term->operand = term->program->read_count++;
+    term->view = term->program->read_count++;
     term->next = term->program->reads;
     term->program->reads = term;
 }
@@ -106,7 +111,7 @@ static FusedTerm *use_node(Planner *planner, Program *program, Node *node, const
         }
         term->node = node;
         term->program = program;
-        term->operand = NO_OPERAND;
+        term->view = NO_VIEW;
         term->itemsize = number_size(node->number);
         term->map = *map;
         if (node->kind == NODE_ARRAY) {
@@ -391,13 +396,13 @@ static bool can_forward(const Program *program)
     return can;
 }
 
-static void finish_plan(const Planner *planner)
+static Status finish_plan(const Planner *planner)
 {
     Pass *pass = planner->pass;
     double work = 0;
     for (Program *program = pass->programs; program; program = program->next) {
         program->forwards = can_forward(program) && !(program == pass->root && pass->fold);
-        schedule_program(program);
+        TRY(schedule_program(pass, program));
     }
     for (int i = 0; i < pass->output_count; i++) {
         const double cost = (double)pass->outputs[i].node->cost;
@@ -410,6 +415,7 @@ static void finish_plan(const Planner *planner)
             pass->obstacle = can_be_obstacle(pass, stage->node) ? stage->node : NULL;
         }
     }
+    return STATUS_OK;
 }
 
 Status plan_pass(Pass *pass)
@@ -437,10 +443,7 @@ Status plan_pass(Pass *pass)
         }
         node->terms = NULL;
     }
-    if (status == STATUS_OK && !pass->obstacle) {
-        finish_plan(&planner);
-    }
-    return status;
+    return status == STATUS_OK && !pass->obstacle ? finish_plan(&planner) : status;
 }
 
 bool can_write_in_place(const Pass *pass)

@@ -30,7 +30,24 @@ typedef struct StageWindow {
 
 typedef enum { TERM_CONSTANT, TERM_ARRAY, TERM_STAGED, TERM_COMPUTED } TermKind;
 
-enum { NO_OPERAND = -1, MAX_CHAIN_TERMS = 24 };
+/* Where a computed term's elements are kept for its readers. Each serves more than the last. */
+typedef enum {
+    HOME_REGISTERS, /* only the next link reads it */
+    HOME_STRIP,     /* only its own chain does, so a few vectors at a time are enough */
+    HOME_BUFFER,
+    HOME_TARGET, /* it is an output */
+    HOME_COUNT,
+} Home;
+
+/* A term takes up to three links: a load, its operation and a store. */
+enum { NO_VIEW = -1, LINKS_PER_TERM = 3, MAX_CHAIN_TERMS = MOST_LINKS / LINKS_PER_TERM };
+
+typedef struct {
+    Link *links;
+    int link_count, term_count, watched_flags;
+    bool is_float;
+    bool uses_operands; /* and not only buffers, which are dense */
+} ChainPlan;
 
 /* A node, as one program sees it through one map. */
 typedef struct FusedTerm {
@@ -39,7 +56,7 @@ typedef struct FusedTerm {
     struct Program *program;
     struct FusedTerm *next;         /* among the program's reads, or its computed terms */
     struct FusedTerm *next_of_node; /* while planning */
-    int operand;                    /* its number among the reads and the outputs, or NO_OPERAND */
+    int view;                       /* NO_VIEW for a constant */
     int uses;
     ptrdiff_t itemsize;
     IndexMap map;
@@ -53,12 +70,12 @@ typedef struct FusedTerm {
     };
 
     /* How a computed term runs. */
+    Home home;
     int buffer;
-    int chain_length; /* at the start of a chain, its number of terms; else 0 */
-    int opcode;       /* LINK_NONE if the next term's link includes this one */
-    const struct FusedTerm *loaded, *linked; /* the operands of its links, or NULL */
-    const char *factor;
-    bool is_stored;
+    ChainPlan chain;                        /* of the chain that it starts; else it has no terms */
+    const struct FusedTerm *first_of_chain; /* or NULL */
+    const struct FusedTerm *loaded, *linked, *factor; /* the operands of its links, or NULL */
+    Opcode opcode; /* LINK_NONE if the next term's link includes this one */
     atomic_int raised;
 } FusedTerm;
 
@@ -66,10 +83,11 @@ typedef struct Program {
     Shape shape;
     FusedTerm *reads, *computed; /* the latter in the order in which they run */
     StageWindow *windows;
-    int read_count, window_count, output_count, buffer_count;
+    int read_count, window_count, output_count, view_count;
+    int buffer_count, busy_buffer_count; /* the others serve only chains that run term by term */
     FusedTerm *outputs[MAX_OUTPUTS];
     bool forwards; /* its output is a stage, which can fill the target itself */
-    ptrdiff_t widest_item, narrowest_chained_item, block_points;
+    ptrdiff_t widest_item, narrowest_chained_item;
 
     /* For the planner's estimates. */
     FusedStage *stage; /* NULL for the root */
@@ -78,8 +96,23 @@ typedef struct Program {
     struct Program *next;
 } Program;
 
+/* A program numbers its views in this order: the reads, the targets, a strip at the start of each
+   buffer, and the computed terms that are no outputs. The first two kinds are its operands. */
+static inline int operand_count(const Program *program)
+{
+    return program->read_count + program->output_count;
+}
+
+static inline int strip_view(const Program *program, int buffer)
+{
+    return operand_count(program) + buffer;
+}
+
+/* Memory that lasts as long as the pass, or NULL. */
+void *take_memory(Pass *pass, size_t size);
+
 /* Groups the computed terms into chains, and gives them buffers. */
-void schedule_program(Program *program);
+Status schedule_program(Pass *pass, Program *program);
 
 /* Sets the pass's tile and scratch_bytes. Returns false if no tile's scratch is small enough. */
 bool choose_tile(Pass *pass);

@@ -387,9 +387,9 @@ static void run_program(TileRun *run, const Program *program, const Box *box,
         }
     }
     for (const FusedTerm *read = program->reads; read; read = read->next) {
-        operands[read->operand] = read->kind == TERM_ARRAY
-                                      ? at_box(read->array, box, ndim)
-                                      : read_window(read, box, &held[read->window->number]);
+        operands[read->view] = read->kind == TERM_ARRAY
+                                   ? at_box(read->array, box, ndim)
+                                   : read_window(read, box, &held[read->window->number]);
     }
     for (int i = 0; i < program->output_count; i++) {
         operands[program->read_count + i] = targets[i];

@@ -1,86 +1,95 @@
-/* Runs chains on elements of type ELEMENT. For floats, BITS is the unsigned type of that size. */
+/* Runs chains on elements of type ELEMENT. BITS is the unsigned type of that size. IS_FLOAT and
+   HAS_BOOLEANS are defined for the types that have those links. */
 
 #define Vector JOIN(Vector, ELEMENT)
+#define Bits JOIN(Bits, ELEMENT)
+#define repeated JOIN(repeated, ELEMENT)
 #define run_strip JOIN(run_strip, ELEMENT)
 
 typedef ELEMENT Vector VECTOR_OF(VECTOR_BYTES) ANY_ALIGNMENT;
+typedef BITS Bits VECTOR_OF(VECTOR_BYTES);
 
-/* Takes `count` vectors through the whole chain. */
-static ALWAYS_INLINE void run_strip(const Chain *chain, Strip strip, int count)
+/* As an integer, since adding a float to zeros would lose the sign of a zero. */
+static ALWAYS_INLINE Vector repeated(const char *scalar)
 {
-    Vector value[STRIP_VECTORS] = {0};
-    const Link *const end = chain->links + chain->count;
-    for (const Link *link = chain->links; link < end; link++) {
-        char *data = link->data + strip.plane * link->plane_stride + strip.row * link->row_stride +
-                     strip.offset;
-        ELEMENT scalar;
-        switch (link->opcode) {
-        case LINK_LOAD:
-            EACH_VECTOR(value[i] = OPERAND);
-            break;
-        case LINK_LOAD + LINK_SCALAR: {
-            ELEMENT repeated[VECTOR_BYTES / sizeof scalar];
-            for (size_t i = 0; i < VECTOR_BYTES / sizeof scalar; i++) {
-                memcpy(&repeated[i], link->data, sizeof scalar);
-            }
-            EACH_VECTOR(value[i] = *(const Vector *)repeated);
-            break;
-        }
-        case LINK_STORE:
-            EACH_VECTOR(OPERAND = value[i]);
-            break;
-        case LINK_ADD_SCALED:
-            memcpy(&scalar, link->factor, sizeof scalar);
-            EACH_VECTOR(value[i] += scalar * OPERAND);
-            break;
-        case LINK_SUBTRACT_SCALED:
-            memcpy(&scalar, link->factor, sizeof scalar);
-            EACH_VECTOR(value[i] -= scalar * OPERAND);
-            break;
-        case LINK_SQUARE:
-            EACH_VECTOR(value[i] *= value[i]);
-            break;
-        case LINK_NEGATE:
-            EACH_VECTOR(value[i] = -value[i]);
-            break;
-            BINARY_CASES(LINK_ADD, value[i] +, )
-            BINARY_CASES(LINK_SUBTRACT, value[i] -, )
-            BINARY_CASES(LINK_SUBTRACT_FROM, , -value[i])
-            BINARY_CASES(LINK_MULTIPLY, value[i] *, )
-#ifdef BITS
-            BINARY_CASES(LINK_DIVIDE, value[i] /, )
-            BINARY_CASES(LINK_DIVIDE_INTO, , / value[i])
-        case LINK_ABSOLUTE: {
-            typedef BITS Bits VECTOR_OF(VECTOR_BYTES);
-            EACH_VECTOR(value[i] = (Vector)((Bits)value[i] & (BITS)-1 >> 1));
-            break;
-        }
-#else
-            BINARY_CASES(LINK_AND, value[i] &, )
-            BINARY_CASES(LINK_OR, value[i] |, )
-            BINARY_CASES(LINK_XOR, value[i] ^, )
-#endif
-        default:
-            break;
-        }
-    }
+    BITS bits;
+    memcpy(&bits, scalar, sizeof bits);
+    return (Vector)((Bits){0} + bits);
 }
 
-static void JOIN(run_chain, ELEMENT)(const Chain *given)
+/* Takes `count` vectors through the whole chain. */
+static ALWAYS_INLINE void run_strip(const Step *steps, const Step *last, Strip strip, int count)
 {
-    const Chain chain = *given; /* which the stores cannot alias */
-    for (ptrdiff_t plane = 0; plane < chain.planes; plane++) {
-        for (ptrdiff_t row = 0; row < chain.rows; row++) {
-            for (ptrdiff_t done = 0; done < chain.row_bytes; done += STRIP_BYTES) {
-                const ptrdiff_t bytes = clamp(chain.row_bytes - done, VECTOR_BYTES, STRIP_BYTES);
-                const ptrdiff_t offset = smaller(done, chain.row_bytes - bytes);
-                const Strip strip = {plane, row, offset, bytes};
+    Vector value[STRIP_VECTORS];
+    if (steps->opcode == LINK_LOAD) {
+        char *data = start_of(strip, steps);
+        EACH_VECTOR(value[i] = OPERAND);
+    } else {
+        EACH_VECTOR(value[i] = repeated(steps->scalar));
+    }
+    for (const Step *step = steps + 1; step < last; step++) {
+        switch (step->opcode) {
+            ARRAY_CASE(LINK_STORE, OPERAND = value[i])
+            BINARY_CASES(LINK_LOAD, other)
+            BINARY_CASES(LINK_ADD, value[i] + other)
+            BINARY_CASES(LINK_SUBTRACT, value[i] - other)
+            BINARY_CASES(LINK_SUBTRACT_FROM, other - value[i])
+            BINARY_CASES(LINK_MULTIPLY, value[i] * other)
+            SCALED_CASE(LINK_ADD_SCALED, value[i] + product)
+            SCALED_CASE(LINK_SUBTRACT_SCALED, value[i] - product)
+            UNARY_CASE(LINK_SQUARE, value[i] * value[i])
+            UNARY_CASE(LINK_NEGATE, -value[i])
+#ifdef IS_FLOAT
+            BINARY_CASES(LINK_DIVIDE, value[i] / other)
+            BINARY_CASES(LINK_DIVIDE_INTO, other / value[i])
+            UNARY_CASE(LINK_ABSOLUTE, (Vector)((Bits)value[i] & (BITS)-1 >> 1))
+#else
+            BINARY_CASES(LINK_AND, value[i] & other)
+            BINARY_CASES(LINK_OR, value[i] | other)
+            BINARY_CASES(LINK_XOR, value[i] ^ other)
+#endif
+#ifdef HAS_BOOLEANS
+            BINARY_CASES(LINK_EQUAL, BOOLEANS(value[i] == other))
+            BINARY_CASES(LINK_NOT_EQUAL, BOOLEANS(value[i] != other))
+            BINARY_CASES(LINK_LESS, BOOLEANS(value[i] < other))
+            BINARY_CASES(LINK_LESS_EQUAL, BOOLEANS(value[i] <= other))
+            BINARY_CASES(LINK_GREATER, BOOLEANS(value[i] > other))
+            BINARY_CASES(LINK_GREATER_EQUAL, BOOLEANS(value[i] >= other))
+            BINARY_CASES(LINK_BOTH, BOOLEANS((value[i] != 0) & (other != 0)))
+            BINARY_CASES(LINK_EITHER, BOOLEANS((value[i] | other) != 0))
+            UNARY_CASE(LINK_TRUTH, BOOLEANS(value[i] != 0))
+#endif
+        default:
+            __builtin_unreachable();
+        }
+    }
+    char *data = start_of(strip, last);
+    EACH_VECTOR(OPERAND = value[i]);
+}
+
+static void JOIN(run_chain, ELEMENT)(const Chain *chain)
+{
+    Step steps[MOST_LINKS];
+    const Step *last = &steps[chain->count - 1];
+    const ptrdiff_t rows = chain->rows;
+    const ptrdiff_t length = chain->row_bytes;
+    for (ptrdiff_t plane = 0; plane < chain->planes; plane++) {
+        list_steps(steps, chain, plane);
+        for (ptrdiff_t row = 0; row < rows; row++) {
+            ptrdiff_t done = 0;
+            ptrdiff_t bytes = first_strip_bytes(last, row, length) & -(ptrdiff_t)sizeof(ELEMENT);
+            for (; done < length; done += bytes, bytes = length - done) {
+                for (; bytes >= STRIP_BYTES; done += STRIP_BYTES, bytes -= STRIP_BYTES) {
+                    run_strip(steps, last, (Strip){row, done, STRIP_BYTES}, STRIP_VECTORS);
+                }
+                const Strip part = {row, smaller(done, length - VECTOR_BYTES),
+                                    larger(bytes, VECTOR_BYTES)};
                 if (bytes > STRIP_BYTES / 2) {
-                    run_strip(&chain, strip, STRIP_VECTORS);
+                    run_strip(steps, last, part, STRIP_VECTORS);
                 } else if (bytes > STRIP_BYTES / 4) {
-                    run_strip(&chain, strip, STRIP_VECTORS / 2);
-                } else {
-                    run_strip(&chain, strip, STRIP_VECTORS / 4);
+                    run_strip(steps, last, part, STRIP_VECTORS / 2);
+                } else if (bytes > 0) {
+                    run_strip(steps, last, part, STRIP_VECTORS / 4);
                 }
             }
         }
@@ -88,6 +97,10 @@ static void JOIN(run_chain, ELEMENT)(const Chain *given)
 }
 
 #undef Vector
+#undef Bits
+#undef repeated
 #undef run_strip
 #undef ELEMENT
 #undef BITS
+#undef IS_FLOAT
+#undef HAS_BOOLEANS

@@ -2,58 +2,6 @@
 
 #include <string.h>
 
-/* ---- Chains ---- */
-
-/* Eight vectors amortise the dispatch of a link, and leave registers for its operand. */
-enum { STRIP_VECTORS = 8, STRIP_BYTES = STRIP_VECTORS * VECTOR_BYTES };
-
-/* A piece of a row. Its first half of vectors starts with it, and the second half ends with it, so
-   the halves overlap where the piece is short. */
-typedef struct {
-    ptrdiff_t plane, row, offset, bytes;
-} Strip;
-
-static ALWAYS_INLINE ptrdiff_t vector_offset(Strip strip, int index, int count)
-{
-    return index < count / 2 ? (ptrdiff_t)index * VECTOR_BYTES
-                             : strip.bytes - (ptrdiff_t)(count - index) * VECTOR_BYTES;
-}
-
-/* These three serve run_strip, and use its variables. */
-#define OPERAND (*(Vector *)(data + vector_offset(strip, i, count)))
-#define EACH_VECTOR(statement)                                                                     \
-    UNROLLED                                                                                       \
-    for (int i = 0; i < count; i++) {                                                              \
-        statement;                                                                                 \
-    }
-/* NOLINTBEGIN(bugprone-macro-parentheses): the operand goes between two parts of an expression */
-#define BINARY_CASES(opcode, before, after)                                                        \
-    case opcode:                                                                                   \
-        EACH_VECTOR(value[i] = before OPERAND after);                                              \
-        break;                                                                                     \
-    case opcode + LINK_SCALAR:                                                                     \
-        memcpy(&scalar, link->data, sizeof scalar);                                                \
-        EACH_VECTOR(value[i] = before scalar after);                                               \
-        break;
-/* NOLINTEND(bugprone-macro-parentheses) */
-
-#define ELEMENT uint8_t
-#include "kernels/elementwise/chain.inc"
-#define ELEMENT uint16_t
-#include "kernels/elementwise/chain.inc"
-#define ELEMENT uint32_t
-#include "kernels/elementwise/chain.inc"
-#define ELEMENT uint64_t
-#include "kernels/elementwise/chain.inc"
-#define ELEMENT float
-#define BITS uint32_t
-#include "kernels/elementwise/chain.inc"
-#define ELEMENT double
-#define BITS uint64_t
-#include "kernels/elementwise/chain.inc"
-
-/* ---- np.where ---- */
-
 /* A step is 1 for an array and 0 for a scalar. Masks, unlike branches, suit any condition. */
 #define DEFINE_WHERE(bits)                                                                         \
     static ALWAYS_INLINE void choose_##bits(char **operands, ptrdiff_t count, ptrdiff_t yes_step,  \
@@ -114,9 +62,6 @@ static ptrdiff_t count_nonzero_bytes(const char *bytes, ptrdiff_t count)
 }
 
 const ElementwiseKernels elementwise_kernels = {
-    .integer_chains = {run_chain_uint8_t, run_chain_uint16_t, run_chain_uint32_t,
-                       run_chain_uint64_t},
-    .float_chains = {NULL, NULL, run_chain_float, run_chain_double},
     .where = {where_8, where_16, where_32, where_64, where_128},
     .count_nonzero = count_nonzero_bytes,
 };

@@ -204,8 +204,9 @@ static Value *new_choice(Recording *recording, const Access *condition, const Sh
 int cast_access(Recording *recording, Access *access, const Shape *shape, int type,
                 const char *name, int watched)
 {
-    const bool chooses = access->node->number == NUMBER_BOOL && type != NPY_BOOL &&
-                         access->node->kind != NODE_CONSTANT;
+    const bool is_from_boolean = access->node->number == NUMBER_BOOL && type != NPY_BOOL;
+    const bool is_link = is_from_boolean && number_size(tools.numbers[type]) == 1;
+    const bool chooses = is_from_boolean && !is_link && access->node->kind != NODE_CONSTANT;
     Value *cast = chooses ? new_choice(recording, access, shape, type)
                           : new_pending(recording, NODE_OPERATION, type, shape, access, 1, 1);
     release(recording, access->node);
@@ -215,7 +216,8 @@ int cast_access(Recording *recording, Access *access, const Shape *shape, int ty
     }
     UfuncLoop *where =
         active_kernels()->elementwise->where[size_class(number_size(cast->node.number))];
-    cast->node.operation = (Operation){chooses ? where : NULL, .watched_flags = watched};
+    cast->node.operation =
+        (Operation){chooses ? where : NULL, NULL, is_link ? LINK_TRUTH : LINK_NONE, watched};
     cast->name = name;
     set_identity(&access->map, shape);
     return RECORDED;

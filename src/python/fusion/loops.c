@@ -5,11 +5,21 @@
 
 /* What is known of the ufuncs that are not slow. The others cost about as much as an exponential.
  */
-enum { FOR_INTEGERS = 1, FOR_FLOATS = 2, FOR_BOTH = 3, SLOW_COST = 10, QUICK_COST = 2 };
+enum { SLOW_COST = 10, QUICK_COST = 2 };
+enum {
+    FOR_BOOLEANS = 1,
+    FOR_UINT8 = 2,
+    FOR_INT8 = 4,
+    FOR_WIDER_INTEGERS = 8,
+    FOR_FLOATS = 16,
+    FOR_BYTES = FOR_UINT8 | FOR_INT8,
+    FOR_INTEGERS = FOR_BYTES | FOR_WIDER_INTEGERS,
+    FOR_BOTH = FOR_INTEGERS | FOR_FLOATS,
+};
 static const struct {
     const char *name;
     Opcode opcode;
-    int chained_for;
+    int chained_for; /* the types of its operands */
 } QUICK_UFUNCS[] = {
     {"add", LINK_ADD, FOR_BOTH},
     {"subtract", LINK_SUBTRACT, FOR_BOTH},
@@ -19,14 +29,18 @@ static const struct {
     {"negative", LINK_NEGATE, FOR_BOTH},
     {"absolute", LINK_ABSOLUTE, FOR_FLOATS},
     {"bitwise_and", LINK_AND, FOR_INTEGERS},
+    {"bitwise_and", LINK_BOTH, FOR_BOOLEANS},
+    {"logical_and", LINK_BOTH, FOR_BOOLEANS | FOR_BYTES},
     {"bitwise_or", LINK_OR, FOR_INTEGERS},
+    {"bitwise_or", LINK_EITHER, FOR_BOOLEANS},
+    {"logical_or", LINK_EITHER, FOR_BOOLEANS | FOR_BYTES},
     {"bitwise_xor", LINK_XOR, FOR_INTEGERS},
-    {.name = "less"},
-    {.name = "less_equal"},
-    {.name = "equal"},
-    {.name = "not_equal"},
-    {.name = "greater"},
-    {.name = "greater_equal"},
+    {"equal", LINK_EQUAL, FOR_BYTES},
+    {"not_equal", LINK_NOT_EQUAL, FOR_BYTES},
+    {"less", LINK_LESS, FOR_UINT8},
+    {"less_equal", LINK_LESS_EQUAL, FOR_UINT8},
+    {"greater", LINK_GREATER, FOR_UINT8},
+    {"greater_equal", LINK_GREATER_EQUAL, FOR_UINT8},
     {.name = "invert"},
     {.name = "maximum"},
     {.name = "minimum"},
@@ -34,19 +48,32 @@ static const struct {
     {.name = "sqrt"},
 };
 
+static int kind_of(int type)
+{
+    return type == NPY_BOOL                          ? FOR_BOOLEANS
+           : type == NPY_UBYTE                       ? FOR_UINT8
+           : type == NPY_BYTE                        ? FOR_INT8
+           : PyTypeNum_ISINTEGER(type)               ? FOR_WIDER_INTEGERS
+           : type == NPY_FLOAT || type == NPY_DOUBLE ? FOR_FLOATS
+                                                     : 0;
+}
+
 static void choose_link(ResolvedLoop *loop, int count)
 {
-    const int type = loop->types[count];
-    const int kind = loop->types[0] != type                    ? 0
-                     : PyTypeNum_ISINTEGER(type)               ? FOR_INTEGERS
-                     : type == NPY_FLOAT || type == NPY_DOUBLE ? FOR_FLOATS
-                                                               : 0;
+    /* A link's operands and result all have one size. */
+    const bool is_even = loop->types[0] == loop->types[count - 1] &&
+                         number_size(tools.numbers[loop->types[0]]) ==
+                             number_size(tools.numbers[loop->types[count]]);
+    const int kind = is_even ? kind_of(loop->types[0]) : 0;
     loop->cost = SLOW_COST;
     for (size_t i = 0; i < sizeof QUICK_UFUNCS / sizeof *QUICK_UFUNCS; i++) {
         if (strcmp(QUICK_UFUNCS[i].name, loop->name) == 0) {
-            const bool is_chained = QUICK_UFUNCS[i].chained_for & kind;
-            loop->operation.opcode = is_chained ? QUICK_UFUNCS[i].opcode : LINK_NONE;
-            loop->cost = is_chained ? 1 : QUICK_COST;
+            loop->cost = QUICK_COST;
+            if (QUICK_UFUNCS[i].chained_for & kind) {
+                loop->operation.opcode = QUICK_UFUNCS[i].opcode;
+                loop->cost = 1;
+                return;
+            }
         }
     }
 }
