@@ -2,6 +2,10 @@
 common_args = [gnu_flag + '-ffp-contract=off']
 # Planning code builds small structs field by field, and a vector load of those would stall.
 scalar_args = [gnu_flag + (cc.get_id() == 'gcc' ? '-fno-tree-vectorize' : '-fno-slp-vectorize')]
+# GCC clears a struct with `rep stos`, which takes longer to start than memset takes to finish.
+if cc.get_id() == 'gcc' and host_machine.cpu_family() == 'x86_64'
+  scalar_args += '-mstringop-strategy=libcall'
+endif
 includes = include_directories('.')
 system_libraries = [dependency('threads'), cc.find_library('m', required: false)]
 

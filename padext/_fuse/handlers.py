@@ -4,6 +4,7 @@ A handler gets the arguments of the call, of which the first is a deferred array
 NotImplemented for anything unusual, wrong calls included, and NumPy then works on real arrays.
 """
 
+import functools
 import math
 import sys
 from collections.abc import Callable
@@ -92,12 +93,24 @@ def _clip(a: Array, /, *args: Any, **kwargs: Any) -> Any:
 # ---- Differences ----
 
 
+@functools.cache
+def _neighbours(axis: int) -> tuple[tuple[slice, ...], tuple[slice, ...]]:
+    return (*_WHOLE * axis, slice(1, None)), (*_WHOLE * axis, slice(-1))
+
+
 def _diff(a: Array, /, n: Any = 1, axis: Any = -1, *rest: Any, **other: Any) -> Any:
-    if rest or other or not _is_integer(n) or not _is_axis(axis, a) or not 0 < n < a.shape[axis]:
+    shape = a.shape
+    if (
+        rest
+        or other
+        or not (type(n) is type(axis) is int or (_is_integer(n) and _is_integer(axis)))
+        or not (-len(shape) <= axis < len(shape) and 0 < n < shape[axis])
+    ):
         return NotImplemented
-    difference = np.not_equal if a.dtype == bool else np.subtract
+    later, earlier = _neighbours(int(axis) % len(shape))
+    is_boolean = a.dtype.kind == "b"
     for _ in range(n):
-        a = difference(_along(axis, a, 1, None), _along(axis, a, None, -1))
+        a = a[later] != a[earlier] if is_boolean else a[later] - a[earlier]
     return a
 
 

@@ -128,11 +128,15 @@ static inline void set_identity(IndexMap *map, const Shape *shape)
     }
 }
 
+static inline bool indices_are_equal(Index a, Index b)
+{
+    return a.start == b.start && a.step == b.step && a.axis == b.axis;
+}
+
 static inline bool maps_are_equal(const IndexMap *a, const IndexMap *b, int ndim)
 {
     for (int i = 0; i < ndim; i++) {
-        if (a->at[i].start != b->at[i].start || a->at[i].step != b->at[i].step ||
-            a->at[i].axis != b->at[i].axis) {
+        if (!indices_are_equal(a->at[i], b->at[i])) {
             return false;
         }
     }
@@ -142,10 +146,12 @@ static inline bool maps_are_equal(const IndexMap *a, const IndexMap *b, int ndim
 /* Whether a reader of this shape sees the node just as it is. */
 static inline bool reads_whole(const Access *access, const Shape *shape)
 {
-    IndexMap identity;
-    set_identity(&identity, shape);
-    return shapes_are_equal(&access->node->shape, shape) &&
-           maps_are_equal(&access->map, &identity, shape->ndim);
+    bool is_whole = access->node->shape.ndim == shape->ndim;
+    for (int i = 0; i < shape->ndim && is_whole; i++) {
+        is_whole = access->node->shape.lengths[i] == shape->lengths[i] &&
+                   indices_are_equal(access->map.at[i], index_along(i, shape->lengths[i], 0, 1));
+    }
+    return is_whole;
 }
 
 /* `inner` has `ndim` indices, in terms of the positions that `outer` gives. `result` may be

@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-enum { MAX_OUTPUTS = 8 };
+enum { MAX_OUTPUTS = 8, MAX_OBSTACLES = 8 };
 
 /* Why a node is better stored, by a pass of its own, than computed inside this one. */
 typedef enum {
@@ -16,6 +16,11 @@ typedef enum {
     OBSTACLE_REUSED,
     OBSTACLE_NESTED,
     OBSTACLE_COUNT,
+} ObstacleKind;
+
+typedef struct {
+    Node *node;
+    ObstacleKind kind;
 } Obstacle;
 
 /* A reduction whose result does not depend on the order of the elements. */
@@ -32,13 +37,13 @@ typedef struct Pass {
     int output_count;
     Access outputs[MAX_OUTPUTS];
     Strided targets[MAX_OUTPUTS]; /* their `data` may be set after planning */
-    Fold *fold;                   /* takes the one output; the target's strides order the loops */
+    Fold *fold;                   /* takes the first output, whose target has only strides */
     bool stores_nodes;            /* the outputs are being stored, so they are no obstacles */
     bool is_in_place;             /* the target is also read; see can_write_in_place */
 
     /* The planner sets these. If there is an obstacle, the pass cannot run. */
-    Node *obstacle;
-    Obstacle reason;
+    Obstacle obstacles[MAX_OBSTACLES]; /* the latest node first */
+    int obstacle_count;
     Node *repeated; /* a costly node that an earlier pass has computed too, or NULL */
     ptrdiff_t work;
 

@@ -268,7 +268,7 @@ static Status plan_stage(Planner *planner, FusedStage *stage, Demand demand)
 
 static bool is_being_stored(const Pass *pass, const Node *node)
 {
-    for (int i = 0; i < pass->output_count && pass->stores_nodes; i++) {
+    for (int i = pass->fold != NULL; i < pass->output_count && pass->stores_nodes; i++) {
         if (pass->outputs[i].node == node) {
             return true;
         }
@@ -290,24 +290,26 @@ static bool is_obstacle(Pass *pass, Node *node, Demand demand, double repeats)
     const double times = demand.points / (double)shape_size(&node->shape);
     const bool is_notable = node->cost >= NOTABLE_COST && times > 0.5;
     /* Storing the output also ends the repeats of what was computed only as a part of it. */
-    const int repeats_of_output = pass->stores_nodes ? pass->outputs[0].node->times_computed : 0;
+    const int repeats_of_output =
+        pass->stores_nodes ? pass->outputs[pass->fold != NULL].node->times_computed : 0;
     const int earlier = node->times_computed - repeats_of_output;
     if (is_notable && earlier > 0 && !pass->repeated) {
         pass->repeated = node;
     }
+    ObstacleKind kind;
     if (demand.depth > MOST_NESTED_STAGES || demand.calls > MOST_STAGE_CALLS) {
-        pass->reason = OBSTACLE_NESTED;
+        kind = OBSTACLE_NESTED;
     } else if ((times - 1) * node->cost > MOST_WASTED_COST ||
                (demand.calls > 1 && node_bytes(node) <= L1_BLOCK_BYTES && is_notable)) {
-        pass->reason = OBSTACLE_RECOMPUTED;
+        kind = OBSTACLE_RECOMPUTED;
     } else if (repeats >= SHORT_LOOP && times > 0.5 && node->cost > TRIVIAL_COST) {
-        pass->reason = OBSTACLE_BROADCAST;
+        kind = OBSTACLE_BROADCAST;
     } else if (is_notable && (node->is_reused || earlier > 1) && !is_being_stored(pass, node)) {
-        pass->reason = OBSTACLE_REUSED;
+        kind = OBSTACLE_REUSED;
     } else {
         return false;
     }
-    pass->obstacle = node;
+    pass->obstacles[pass->obstacle_count++] = (Obstacle){node, kind};
     return true;
 }
 
@@ -410,9 +412,10 @@ static Status finish_plan(const Planner *planner)
     }
     pass->work = work < (double)(PTRDIFF_MAX / 2) ? (ptrdiff_t)work : PTRDIFF_MAX / 2;
     if (!choose_tile(pass)) {
-        pass->reason = OBSTACLE_NESTED;
-        for (FusedStage *stage = planner->stages; stage && !pass->obstacle; stage = stage->next) {
-            pass->obstacle = can_be_obstacle(pass, stage->node) ? stage->node : NULL;
+        for (FusedStage *stage = planner->stages; stage && pass->obstacle_count == 0;
+             stage = stage->next) {
+            pass->obstacles[0] = (Obstacle){stage->node, OBSTACLE_NESTED};
+            pass->obstacle_count = can_be_obstacle(pass, stage->node);
         }
     }
     return STATUS_OK;
@@ -420,7 +423,8 @@ static Status finish_plan(const Planner *planner)
 
 Status plan_pass(Pass *pass)
 {
-    pass->obstacle = pass->repeated = NULL;
+    pass->obstacle_count = 0;
+    pass->repeated = NULL;
     pass->programs = NULL;
     pass->watched_flags = 0;
     atomic_init(&pass->is_folding, false);
@@ -438,12 +442,12 @@ Status plan_pass(Pass *pass)
     while (planner.queue) {
         Node *node = planner.queue->node;
         planner.queue = planner.queue->next;
-        if (status == STATUS_OK && !pass->obstacle) {
+        if (status == STATUS_OK && pass->obstacle_count < MAX_OBSTACLES) {
             status = visit_node(&planner, node);
         }
         node->terms = NULL;
     }
-    return status == STATUS_OK && !pass->obstacle ? finish_plan(&planner) : status;
+    return status == STATUS_OK && pass->obstacle_count == 0 ? finish_plan(&planner) : status;
 }
 
 bool can_write_in_place(const Pass *pass)

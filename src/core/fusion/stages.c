@@ -153,9 +153,9 @@ static void run_on_part(TileRun *run, const Program *program, const Box *part, c
 {
     Strided own[MAX_OUTPUTS];
     own[0] = targets[0];
-    for (int output = 0; output < program->output_count && targets[output].data; output++) {
+    for (int output = 0; output < program->output_count; output++) {
         own[output] = targets[output];
-        for (int i = 0; i < program->shape.ndim; i++) {
+        for (int i = 0; i < program->shape.ndim && own[output].data; i++) {
             own[output] = moved(own[output], i, part->spans[i].start - box->spans[i].start);
         }
     }
@@ -423,7 +423,7 @@ static void run_tile(const void *context, const Block *block, Worker *worker)
     Strided targets[MAX_OUTPUTS];
     targets[0] = pass->targets[0];
     targets[0].data = NULL; /* a fold has strides alone */
-    for (int i = 0; i < pass->output_count && !pass->fold; i++) {
+    for (int i = pass->fold != NULL; i < pass->output_count; i++) {
         targets[i] = at_box(pass->targets[i], &box, pass->shape.ndim);
     }
     if (pass->fold) {

@@ -4,6 +4,9 @@
 #include "python/fusion/passes.h"
 #include "core/settings.h"
 
+#include <float.h>
+#include <math.h>
+
 static int read_array(PyArrayObject *array, Input *input)
 {
     if (!is_fused_dtype(PyArray_DESCR(array)) || !PyArray_ISALIGNED(array) ||
@@ -125,7 +128,9 @@ static bool convert_scalar(const Input *input, Number to, Element *element)
         return from == to;
     }
     double real = 0;
-    if (from == NUMBER_INT64) { /* the commonest case, without the kernel */
+    if (from == NUMBER_FLOAT64) { /* the commonest cases do without the kernel */
+        memcpy(&real, &exact, sizeof real);
+    } else if (from == NUMBER_INT64) {
         int64_t whole;
         memcpy(&whole, &exact, sizeof whole);
         real = (double)whole;
@@ -145,6 +150,10 @@ static bool convert_scalar(const Input *input, Number to, Element *element)
     }
     if (to == NUMBER_FLOAT64) {
         memcpy(element, &real, sizeof real);
+        return true;
+    }
+    if (to == NUMBER_FLOAT32 && fabs(real) >= FLT_MIN && fabs(real) <= FLT_MAX) {
+        memcpy(element, &(float){(float)real}, sizeof(float));
         return true;
     }
     return cast_element(element, to, &exact, from);
@@ -243,7 +252,11 @@ int access_input(Recording *recording, const Input *input, int type, const Shape
         const Deferred *deferred = (Deferred *)input->object;
         const Access *value = &deferred->buffer->value;
         access->node = retain(value->node);
-        compose_maps(&access->map, &value->map, value->node->shape.ndim, &deferred->view.map);
+        if (deferred->is_whole) {
+            access->map = value->map;
+        } else {
+            compose_maps(&access->map, &value->map, value->node->shape.ndim, &deferred->view.map);
+        }
     } else {
         return DECLINED; /* a finalizer has computed it since it was read */
     }
@@ -251,7 +264,7 @@ int access_input(Recording *recording, const Input *input, int type, const Shape
         (input->type != type && cast_access(recording, access, own, type, "cast", 0) < 0)) {
         return -1;
     }
-    for (int i = 0; i < access->node->shape.ndim; i++) {
+    for (int i = 0; own->ndim < shape->ndim && i < access->node->shape.ndim; i++) {
         access->map.at[i].axis += access->map.at[i].step ? shape->ndim - own->ndim : 0;
     }
     return RECORDED;
@@ -261,6 +274,13 @@ int access_input(Recording *recording, const Input *input, int type, const Shape
 
 bool broadcast_with(Shape *shape, const Shape *other)
 {
+    if (other->ndim == 0 || shapes_are_equal(shape, other)) {
+        return true;
+    }
+    if (shape->ndim == 0) {
+        *shape = *other;
+        return true;
+    }
     const Shape own = *shape;
     shape->ndim = (int)larger(own.ndim, other->ndim);
     for (int back = 1; back <= shape->ndim; back++) {
@@ -333,9 +353,26 @@ static int lies_inside(const Input *inputs, int count, int axis, int other, int 
     return verdict;
 }
 
+/* Whether an input denies every order of the axes but C's. */
+static bool insists_on_c_order(const Input *input, int ndim)
+{
+    bool insists = input->shape.ndim == ndim;
+    for (int i = 0; i < ndim && insists; i++) {
+        insists = input->shape.lengths[i] > 1 && input->layout.strides[i] > 0 &&
+                  (i == 0 || input->layout.strides[i] <= input->layout.strides[i - 1]);
+    }
+    return insists;
+}
+
 /* As NumPy's iterator does, this sorts the axes by insertion, and C order wins a conflict. */
 void lay_out_result(Strided *layout, const Shape *shape, int type, const Input *inputs, int count)
 {
+    for (int i = 0; i < count; i++) {
+        if (insists_on_c_order(&inputs[i], shape->ndim)) {
+            lay_out(layout, shape, NULL, PyDataType_ELSIZE(tools.dtypes[type]));
+            return;
+        }
+    }
     int order[MAX_FUSED_AXES];
     bool is_c_order = true;
     for (int i = 0; i < shape->ndim; i++) {

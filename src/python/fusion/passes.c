@@ -72,9 +72,9 @@ static int review_pass(Recording *recording, const Pass *pass, const char *actio
     }
     if (review.sites && review.status == 0) {
         PyObject *shape = PyArray_IntTupleFromIntp(pass->shape.ndim, pass->shape.lengths);
-        review.status =
-            log_event(recording, "pass",
-                      Py_BuildValue("sNiO", action, shape, pass->output_count, review.sites));
+        review.status = log_event(recording, "pass",
+                                  Py_BuildValue("sNiO", action, shape,
+                                                pass->fold ? 1 : pass->output_count, review.sites));
     }
     Py_XDECREF(review.sites);
     return review.status;
@@ -112,7 +112,7 @@ void add_target(Pass *pass, const Access *value, const Strided *target)
 static int plan(Pass *pass)
 {
     const Status status = plan_pass(pass);
-    if (status == STATUS_OK && !pass->obstacle) {
+    if (status == STATUS_OK && pass->obstacle_count == 0) {
         return 1;
     }
     release_pass(pass);
@@ -146,19 +146,21 @@ static int log_store(Recording *recording, const Value *value, const char *reaso
 
 int run_into(Recording *recording, Pass *pass, PyArrayObject **arrays, const char *reason)
 {
+    const int first = pass->fold != NULL;
     int status = 0;
-    for (int i = 0; i < pass->output_count; i++) {
+    for (int i = first; i < pass->output_count; i++) {
         const int type = value_of(retain(pass->outputs[i].node))->type;
         arrays[i] =
             status < 0 ? NULL : allocate_strided(recording, type, &pass->shape, &pass->targets[i]);
         status = arrays[i] ? 0 : -1;
     }
-    status = status < 0 ? -1 : execute_pass(recording, pass, true, "stores");
+    status =
+        status < 0 ? -1 : execute_pass(recording, pass, true, pass->fold ? "reduces" : "stores");
     release_pass(pass);
-    for (int i = 0; i < pass->output_count && status == 0; i++) {
+    for (int i = first; i < pass->output_count && status == 0; i++) {
         status = log_store(recording, value_of(pass->outputs[i].node), reason);
     }
-    for (int i = 0; i < pass->output_count; i++) {
+    for (int i = first; i < pass->output_count; i++) {
         Node *node = pass->outputs[i].node;
         if (status < 0) {
             Py_CLEAR(arrays[i]);
@@ -171,51 +173,96 @@ int run_into(Recording *recording, Pass *pass, PyArrayObject **arrays, const cha
     return status;
 }
 
-int store_node(Recording *recording, Node *node, const char *reason)
+/* Nodes to store. Each waits for those after it, which are obstacles to it. */
+enum { MOST_WAITING = 256 };
+typedef struct {
+    int count;
+    Node *nodes[MOST_WAITING];
+    const char *reasons[MOST_WAITING];
+} Waiting;
+
+static void add_waiting(Recording *recording, Waiting *waiting, Node *node, const char *reason)
 {
-    /* Each node waits for the next, which is an obstacle to it. */
-    enum { MOST_WAITING = 256 };
-    struct {
-        Node *node;
-        const char *reason;
-    } waiting[MOST_WAITING];
-    int count = 1;
+    retain(node);
+    if (waiting->count == MOST_WAITING) { /* an earlier one will come to it again */
+        release(recording, waiting->nodes[--waiting->count]);
+    }
+    waiting->nodes[waiting->count] = node;
+    waiting->reasons[waiting->count++] = reason;
+}
+
+static void add_obstacles(Recording *recording, Waiting *waiting, const Pass *pass)
+{
+    for (int i = 0; i < pass->obstacle_count; i++) {
+        add_waiting(recording, waiting, pass->obstacles[i].node,
+                    OBSTACLES[pass->obstacles[i].kind]);
+    }
+}
+
+/* Has a pass store a pending node, as its last output. */
+static void add_node_to_store(Pass *pass, Node *node)
+{
+    Access whole = {.node = node};
+    set_identity(&whole.map, &node->shape);
+    add_target(pass, &whole, &node->array);
+    pass->stores_nodes = true;
+}
+
+/* Runs such a pass, and releases it. */
+static int run_to_store(Recording *recording, Pass *pass, const char *reason)
+{
+    PyArrayObject *arrays[2] = {NULL};
+    const int last = pass->output_count - 1;
+    Value *value = value_of(pass->outputs[last].node);
+    const int status = run_into(recording, pass, arrays, reason);
+    value->is_spare = arrays[last] && value->owner == arrays[last];
+    Py_XDECREF(arrays[last]);
+    return status;
+}
+
+static int store_waiting(Recording *recording, Waiting *waiting)
+{
     int status = 0;
-    waiting[0].node = retain(node);
-    waiting[0].reason = reason;
-    while (count > 0) {
-        Access whole = {.node = waiting[count - 1].node};
-        if (status < 0 || !is_pending(whole.node)) {
-            release(recording, waiting[--count].node);
+    while (waiting->count > 0) {
+        Node *node = waiting->nodes[waiting->count - 1];
+        if (status < 0 || !is_pending(node)) {
+            release(recording, waiting->nodes[--waiting->count]);
             continue;
         }
         Pass pass;
-        set_identity(&whole.map, &whole.node->shape);
-        start_pass(&pass, &whole.node->shape);
-        add_target(&pass, &whole, &whole.node->array);
-        pass.stores_nodes = true;
+        start_pass(&pass, &node->shape);
+        add_node_to_store(&pass, node);
         status = plan(&pass);
         if (status > 0) {
-            PyArrayObject *array = NULL;
-            status = run_into(recording, &pass, &array, waiting[count - 1].reason);
-            value_of(whole.node)->is_spare = array && value_of(whole.node)->owner == array;
-            Py_XDECREF(array);
+            status = run_to_store(recording, &pass, waiting->reasons[waiting->count - 1]);
         } else if (status == 0) {
-            if (count == MOST_WAITING) { /* the one before will come to it again */
-                release(recording, waiting[--count].node);
-            }
-            waiting[count].node = retain(pass.obstacle);
-            waiting[count++].reason = OBSTACLES[pass.reason];
+            add_obstacles(recording, waiting, &pass);
         }
     }
     return status;
+}
+
+int store_node(Recording *recording, Node *node, const char *reason)
+{
+    Waiting waiting;
+    waiting.count = 0;
+    add_waiting(recording, &waiting, node, reason);
+    return store_waiting(recording, &waiting);
+}
+
+static int store_obstacles(Recording *recording, const Pass *pass)
+{
+    Waiting waiting;
+    waiting.count = 0;
+    add_obstacles(recording, &waiting, pass);
+    return store_waiting(recording, &waiting);
 }
 
 int clear_way(Recording *recording, Pass *pass)
 {
     int status = 0;
     while (status == 0 && (status = plan(pass)) == 0) {
-        status = store_node(recording, pass->obstacle, OBSTACLES[pass->reason]);
+        status = store_obstacles(recording, pass);
     }
     return status < 0 ? -1 : 0;
 }
@@ -250,7 +297,7 @@ static int advance(Recording *recording, Buffer **buffers, int count, const char
     }
     const int planned = plan(&pass);
     if (planned <= 0) {
-        return planned < 0 ? -1 : store_node(recording, pass.obstacle, OBSTACLES[pass.reason]);
+        return planned < 0 ? -1 : store_obstacles(recording, &pass);
     }
     PyArrayObject *arrays[MAX_OUTPUTS] = {NULL};
     for (int i = 0; i < count; i++) {
@@ -353,17 +400,42 @@ int trim_graphs(Recording *recording, int gain)
 
 /* ---- Reducing ---- */
 
+/* The pass's one obstacle, if the pass can as well store that on its way; else NULL. */
+static Node *storable_on_the_way(const Pass *pass)
+{
+    const Obstacle *obstacle = &pass->obstacles[0];
+    return pass->obstacle_count == 1 && obstacle->kind == OBSTACLE_REUSED &&
+                   obstacle->node != pass->outputs[0].node &&
+                   shapes_are_equal(&obstacle->node->shape, &pass->shape)
+               ? obstacle->node
+               : NULL;
+}
+
 int reduce_value(Recording *recording, const Access *value, const Shape *shape,
                  const Strided *layout, Fold *fold)
 {
     Pass pass;
-    start_pass(&pass, shape);
-    add_target(&pass, value, layout);
-    pass.fold = fold;
-    if (clear_way(recording, &pass) < 0) {
-        return -1;
+    int status;
+    do {
+        start_pass(&pass, shape);
+        add_target(&pass, value, layout);
+        pass.fold = fold;
+        status = plan(&pass);
+        Node *stored = status == 0 ? storable_on_the_way(&pass) : NULL;
+        if (stored) {
+            add_node_to_store(&pass, stored);
+            status = plan(&pass);
+        }
+        if (status > 0 && stored) {
+            retain(stored);
+            status = run_to_store(recording, &pass, OBSTACLES[OBSTACLE_REUSED]);
+            release(recording, stored);
+            return status;
+        }
+    } while (status == 0 && (status = store_obstacles(recording, &pass)) == 0);
+    if (status > 0) {
+        status = execute_pass(recording, &pass, true, "reduces");
+        release_pass(&pass);
     }
-    const int status = execute_pass(recording, &pass, true, "reduces");
-    release_pass(&pass);
     return status;
 }

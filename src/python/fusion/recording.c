@@ -43,17 +43,49 @@ static bool warnings_may_raise(PyObject *filters)
     return may_raise;
 }
 
+/* The last to be released, which keeps its spare Values for the next call. */
+static _Atomic(Recording *) idle_recording;
+
+static Recording *new_recording(void)
+{
+    Recording *recording = atomic_exchange(&idle_recording, NULL);
+    if (!recording) {
+        return PyMem_Calloc(1, sizeof(Recording));
+    }
+    *recording =
+        (Recording){.spare_values = recording->spare_values, .spare_count = recording->spare_count};
+    return recording;
+}
+
+static Value *take_spare_value(Recording *recording)
+{
+    Value *value = recording->spare_values;
+    UNPOISON_MEMORY(value, sizeof *value);
+    recording->spare_values = value->next;
+    recording->spare_count--;
+    return value;
+}
+
+static void keep_idle(Recording *recording)
+{
+    Recording *displaced = atomic_exchange(&idle_recording, recording);
+    while (displaced && displaced->spare_values) {
+        PyMem_Free(take_spare_value(displaced));
+    }
+    PyMem_Free(displaced);
+}
+
 Recording *open_recording(PyObject *log)
 {
     PyObject *filters = warning_filters();
-    Recording *recording = filters ? PyMem_Calloc(1, sizeof(Recording)) : NULL;
+    Recording *recording = filters ? new_recording() : NULL;
     if (!recording) {
         Py_XDECREF(filters);
         return filters ? (Recording *)PyErr_NoMemory() : NULL;
     }
-    atomic_init(&recording->references, 1);
+    recording->references = 1;
     atomic_init(&recording->is_open, true);
-    recording->thread = PyThread_get_thread_ident();
+    recording->thread = PyThreadState_Get();
     recording->arrays = (Ring){&recording->arrays, &recording->arrays};
     recording->buffers = (Ring){&recording->buffers, &recording->buffers};
     recording->error_state = Py_NewRef(tools.default_error_state);
@@ -73,7 +105,7 @@ void release_recording(Recording *recording)
         Py_XDECREF(recording->warnings);
         Py_XDECREF(recording->log);
         PyMem_Free(recording->exposures);
-        PyMem_Free(recording);
+        keep_idle(recording);
         recording_count--;
     }
 }
@@ -94,22 +126,23 @@ static COLD void pause_thread(void)
     PyEval_RestoreThread(thread);
 }
 
-void lock_recording(Recording *recording)
+static bool try_lock(Recording *recording, PyThreadState *self)
 {
-    const unsigned long self = PyThread_get_thread_ident();
-    unsigned long holder = 0;
-    while (!atomic_compare_exchange_strong(&recording->holder, &holder, self) && holder != self) {
-        pause_thread();
-        holder = 0;
-    }
-    recording->lock_depth++;
+#ifdef Py_GIL_DISABLED
+    PyThreadState *holder = NULL;
+    return atomic_compare_exchange_strong(&recording->holder, &holder, self) || holder == self;
+#else
+    recording->holder = recording->holder ? recording->holder : self;
+    return recording->holder == self;
+#endif
 }
 
-void unlock_recording(Recording *recording)
+void lock_recording(Recording *recording)
 {
-    if (--recording->lock_depth == 0) {
-        atomic_store_explicit(&recording->holder, 0, memory_order_release);
+    while (!try_lock(recording, PyThreadState_Get())) {
+        pause_thread();
     }
+    recording->lock_depth++;
 }
 
 Site current_site(const Recording *recording)
@@ -172,7 +205,8 @@ int log_event(Recording *recording, const char *kind, PyObject *details)
 
 static Value *new_value(Recording *recording, NodeKind kind, int type)
 {
-    Value *value = PyMem_Malloc(sizeof(Value));
+    Value *value =
+        recording->spare_values ? take_spare_value(recording) : PyMem_Malloc(sizeof(Value));
     if (!value) {
         return (Value *)PyErr_NoMemory();
     }
@@ -288,6 +322,19 @@ static void drop(Recording *recording, Node *node)
     recording->dead = value;
 }
 
+static void free_value(Recording *recording, Value *value)
+{
+    enum { MOST_SPARE_VALUES = 256 };
+    if (recording->spare_count == MOST_SPARE_VALUES) {
+        PyMem_Free(value);
+        return;
+    }
+    value->next = recording->spare_values;
+    recording->spare_values = value;
+    recording->spare_count++;
+    POISON_MEMORY(value, sizeof *value);
+}
+
 /* A list, since recursion would overflow the stack on a long chain. */
 static void free_dead(Recording *recording)
 {
@@ -300,7 +347,7 @@ static void free_dead(Recording *recording)
         Py_XDECREF(value->owner);
         Py_XDECREF(value->site.code);
         Py_XDECREF(value->site.globals);
-        PyMem_Free(value);
+        free_value(recording, value);
     }
 }
 
@@ -377,7 +424,16 @@ Buffer *new_buffer(Recording *recording, const Access *value, int type, const Sh
         release(recording, value->node);
         return (Buffer *)PyErr_NoMemory();
     }
-    *buffer = (Buffer){.references = 1, *value, NULL, type, *shape, *layout, 0, NULL, false};
+    /* Field by field, since a literal would be cleared and copied too. */
+    buffer->references = 1;
+    buffer->value = *value;
+    buffer->array = NULL;
+    buffer->type = type;
+    buffer->shape = *shape;
+    buffer->layout = *layout;
+    buffer->small_updates = 0;
+    buffer->origin = NULL;
+    buffer->is_reshaped = false;
     join_ring(&recording->buffers, &buffer->siblings);
     return buffer;
 }

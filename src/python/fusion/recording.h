@@ -76,11 +76,18 @@ typedef struct {
 
 enum { MOST_REUSED_SITES = 8 };
 
+/* Atomic operations would be a tenth of the cost of recording, and the GIL makes them needless. */
+#ifdef Py_GIL_DISABLED
+#define ATOMIC_WITHOUT_GIL _Atomic
+#else
+#define ATOMIC_WITHOUT_GIL
+#endif
+
 typedef struct {
-    atomic_ptrdiff_t references; /* the call's, and one for each Deferred */
-    atomic_ulong holder;         /* the thread that has the lock, or 0 */
+    ATOMIC_WITHOUT_GIL ptrdiff_t references;  /* the call's, and one for each Deferred */
+    PyThreadState *ATOMIC_WITHOUT_GIL holder; /* the thread that has the lock, or NULL */
     int lock_depth;
-    unsigned long thread; /* that made the call */
+    PyThreadState *thread; /* that made the call */
     atomic_bool is_open;
 
     Ring arrays, buffers; /* the Values that are arrays, and the pending Buffers */
@@ -88,6 +95,10 @@ typedef struct {
     ptrdiff_t new_bytes; /* allocated since the graph was last trimmed */
     Exposure *exposures;
     ptrdiff_t exposure_count;
+
+    /* Freed Values, by `next`. They are too large for Python's quick allocator. */
+    Value *spare_values;
+    int spare_count;
 
     /* A signal handler can run during a pass, so nothing is freed until that ends. */
     int running_passes;
@@ -134,13 +145,19 @@ void release_recording(Recording *recording);
 static inline bool is_recording(const Recording *recording)
 {
     return atomic_load_explicit(&recording->is_open, memory_order_relaxed) &&
-           recording->thread == PyThread_get_thread_ident();
+           recording->thread == PyThreadState_Get();
 }
 
 /* The function may hand a deferred array to another thread, so all that follows needs the lock. A
    thread may take it again. */
 void lock_recording(Recording *recording);
-void unlock_recording(Recording *recording);
+
+static inline void unlock_recording(Recording *recording)
+{
+    if (--recording->lock_depth == 0) {
+        recording->holder = NULL;
+    }
+}
 
 /* The line that is running. Its references are borrowed. */
 Site current_site(const Recording *recording);

@@ -138,13 +138,14 @@ static bool can_be_reused(const Deferred *temporary, const Input *own, const Inp
 bool take_order(PyObject *result, PyObject *temporary, PyObject *other)
 {
     enum { NUMPY_MIN_ELIDE_BYTES = 256 << 10 };
-    Recording *recording = recording_of(result);
     Deferred *made = (Deferred *)result;
-    if (!recording || made->array || !is_deferred(temporary) ||
+    if (!is_deferred(result) || made->array || !is_deferred(temporary) ||
         shape_size(&made->view.shape) * PyDataType_ELSIZE(tools.dtypes[made->type]) <
-            NUMPY_MIN_ELIDE_BYTES) {
+            NUMPY_MIN_ELIDE_BYTES ||
+        !is_recording(made->recording)) {
         return false;
     }
+    Recording *recording = made->recording;
     lock_recording(recording);
     Input own;
     Input others;

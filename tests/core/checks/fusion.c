@@ -238,9 +238,12 @@ static void draw_node(Graph *graph, const Shape *shape)
 static Status plan_and_run(const Graph *graph, Pass *pass, Progress *progress)
 {
     Status status = plan_pass(pass);
-    for (; status == STATUS_OK && pass->obstacle; status = plan_pass(pass)) {
-        pass->obstacle->kind = NODE_ARRAY;
-        pass->obstacle->array = strided_of(&graph->expected[pass->obstacle->serial]);
+    for (; status == STATUS_OK && pass->obstacle_count > 0; status = plan_pass(pass)) {
+        for (int i = 0; i < pass->obstacle_count; i++) {
+            Node *node = pass->obstacles[i].node;
+            node->kind = NODE_ARRAY;
+            node->array = strided_of(&graph->expected[node->serial]);
+        }
         release_pass(pass);
     }
     status = status == STATUS_OK ? run_pass(pass, progress) : status;
@@ -287,7 +290,7 @@ void check_fusion(Trial *trial, Choices *choices, Pad *pad, Limits limits)
     Fold fold = {loop_for(graph.number), .data = &OPCODES[COUNT_OF(OPCODES) - 1]};
     pass.shape = shape;
     pass.fold = one_in(choices, 5) ? &fold : NULL;
-    pass.output_count = pass.fold ? 1 : 1 + (int)draw_below(choices, 2);
+    pass.output_count = 1 + (int)draw_below(choices, 2);
     pass.is_in_place = !pass.fold && one_in(choices, 4); /* which only buffers the outputs */
     Array results[2];
     Array expected[2];
@@ -304,7 +307,7 @@ void check_fusion(Trial *trial, Choices *choices, Pad *pad, Limits limits)
     if (has_result && pass.fold) {
         require_maximum(trial, &graph, &fold, &expected[0]);
     }
-    for (int i = 0; i < pass.output_count && !pass.fold; i++) {
+    for (int i = pass.fold != NULL; i < pass.output_count; i++) {
         require(trial, gaps_are_unchanged(&written[i]), "only the result's elements are written");
         FOR_EACH_INDEX (index, &results[i]) {
             require(trial,
