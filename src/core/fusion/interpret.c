@@ -60,7 +60,13 @@ static ALWAYS_INLINE bool has_even_rows(const Frame *frame, const BlockView *vie
 static ALWAYS_INLINE BlockView dense_view(const Frame *frame, char *data, ptrdiff_t itemsize)
 {
     const ptrdiff_t row = frame->lengths[0] * itemsize;
-    return (BlockView){data, {itemsize, row, row * frame->lengths[1]}};
+    return (BlockView){data, {itemsize, row, row * frame->lengths[1]}, false};
+}
+
+static ALWAYS_INLINE bool is_cold(const TileRun *run, const char *data)
+{
+    return run->overflows_cache &&
+           (uintptr_t)data - (uintptr_t)run->scratch >= (size_t)run->pass->scratch_bytes;
 }
 
 /* Where an operand lies, from the box's first point. */
@@ -68,7 +74,8 @@ static ALWAYS_INLINE BlockView operand_view(const Frame *frame, const Blocks *bl
 {
     return (BlockView){frame->operands[operand].data,
                        {operand_stride(blocks, 0, operand), operand_stride(blocks, 1, operand),
-                        operand_stride(blocks, 2, operand)}};
+                        operand_stride(blocks, 2, operand)},
+                       is_cold(frame->run, frame->operands[operand].data)};
 }
 
 static ALWAYS_INLINE BlockView view_in_block(const Frame *frame, const Block *block, int operand)
@@ -107,7 +114,7 @@ static void copy_view(const Frame *frame, const BlockView *dst, const BlockView 
 
 static ALWAYS_INLINE BlockView view_of_term(const Frame *frame, const FusedTerm *term)
 {
-    return term->kind == TERM_CONSTANT ? (BlockView){term->node->constant.bytes, {0}}
+    return term->kind == TERM_CONSTANT ? (BlockView){term->node->constant.bytes, {0}, false}
                                        : frame->views[term->view];
 }
 
@@ -158,8 +165,13 @@ static void run_term(const Frame *frame, FusedTerm *term)
 static bool run_chain(const Frame *frame, const FusedTerm *first)
 {
     const ChainPlan *plan = &first->chain;
-    Chain chain = {plan->links,       plan->link_count,  frame->views,
-                   frame->lengths[2], frame->lengths[1], frame->lengths[0] * first->itemsize};
+    Chain chain = {plan->links,
+                   plan->link_count,
+                   frame->views,
+                   frame->lengths[2],
+                   frame->lengths[1],
+                   frame->lengths[0] * first->itemsize,
+                   frame->run->overflows_cache};
     if (frame->is_flat || (!plan->uses_operands && chain.rows > 1)) {
         chain.planes = chain.rows = 1;
         chain.row_bytes = block_points(frame) * first->itemsize;
@@ -299,7 +311,7 @@ static void place_buffers(const Frame *frame, char *buffers)
     const Program *program = frame->program;
     const ptrdiff_t pitch = buffer_pitch(program, block_points(frame));
     for (int i = 0; i < program->buffer_count; i++) {
-        *strip_of_buffer(frame, i) = (BlockView){buffers + i * pitch, {0}};
+        *strip_of_buffer(frame, i) = (BlockView){buffers + i * pitch, {0}, false};
     }
     for (const FusedTerm *term = program->computed; term; term = term->next) {
         if (term->view >= operand_count(program) || frame->is_buffered[term->view]) {

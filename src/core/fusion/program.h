@@ -40,7 +40,7 @@ typedef enum {
 } Home;
 
 /* A term takes up to three links: a load, its operation and a store. */
-enum { NO_VIEW = -1, LINKS_PER_TERM = 3, MAX_CHAIN_TERMS = MOST_LINKS / LINKS_PER_TERM };
+enum { LINKS_PER_TERM = 3, MAX_CHAIN_TERMS = MOST_LINKS / LINKS_PER_TERM };
 
 typedef struct {
     Link *links;
@@ -135,6 +135,8 @@ typedef struct {
     Pass *pass;
     const Kernels *kernels;
     Fold fold;
+    const char *scratch;
+    bool overflows_cache; /* the arrays of the pass do */
 } TileRun;
 
 /* The scratch that `interpret` needs for a box of this many points. */

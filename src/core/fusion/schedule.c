@@ -157,7 +157,7 @@ static void add_link(const Program *program, ChainPlan *chain, Opcode opcode,
                      const FusedTerm *operand, const FusedTerm *factor)
 {
     Link *link = &chain->links[chain->link_count++];
-    *link = (Link){(int)opcode, 0, factor ? factor->node->constant.bytes : NULL};
+    *link = (Link){(int)opcode, NO_VIEW, factor ? factor->node->constant.bytes : NULL};
     if (operand && operand->kind == TERM_CONSTANT) {
         link->opcode += LINK_SCALAR;
         link->scalar = operand->node->constant.bytes;

@@ -166,8 +166,11 @@ static void run_on_part(TileRun *run, const Program *program, const Box *part, c
 static void run_around(TileRun *run, const Program *program, const Box *box, const Box *hole,
                        const Strided *targets, char *scratch)
 {
+    int order[MAX_FUSED_AXES];
+    order_by_strides(order, targets[0].strides, program->shape.ndim);
     Box part = *box;
-    for (int i = 0; i < program->shape.ndim; i++) {
+    for (int loop = program->shape.ndim - 1; loop >= 0; loop--) {
+        const int i = order[loop];
         const Span sides[] = {{box->spans[i].start, hole->spans[i].start},
                               {hole->spans[i].stop, box->spans[i].stop}};
         for (int side = BEFORE; side <= AFTER; side++) {
@@ -319,8 +322,8 @@ static Strided read_window(const FusedTerm *term, const Box *box, const Strided 
 }
 
 /* Finds the part of a box in which no padded array reaches its border, so that all can be read in
-   place. Returns whether that is worth running apart from the rest. It is only if the borders lie
-   on the outermost axis: a thin rim on an inner one costs more than gathering whole rows. */
+   place. Returns whether that is worth running apart from the rim. It is only if its rows are long:
+   each costs the rim about as much as gathering a short one. */
 static bool find_interior(const Program *program, const Box *box, const int *order, Box *interior)
 {
     *interior = *box;
@@ -337,20 +340,35 @@ static bool find_interior(const Program *program, const Box *box, const int *ord
             }
         }
     }
+    ptrdiff_t bytes = program->widest_item;
+    ptrdiff_t row_bytes = 0; /* up to the innermost rim */
+    for (int loop = 0; loop < program->shape.ndim; loop++) {
+        const ptrdiff_t inside = larger(span_length(interior->spans[order[loop]]), 0);
+        bytes *= inside;
+        row_bytes =
+            row_bytes == 0 && inside < span_length(box->spans[order[loop]]) ? bytes : row_bytes;
+    }
+    return row_bytes >= 4 * (ptrdiff_t)LONG_ROW_BYTES && bytes > L1_BLOCK_BYTES;
+}
+
+/* Lists the axes from the innermost, as the target has them. But a narrow part of the rows, such as
+   a rim, runs along its length. */
+static void order_loops(int *order, const Program *program, const Box *box, const Strided *target)
+{
     const int ndim = program->shape.ndim;
-    int loop = ndim - 1;
-    while (loop > 0 && span_length(box->spans[order[loop]]) == 1) {
-        loop--;
+    order_by_strides(order, target->strides, ndim);
+    ptrdiff_t width = 1;
+    bool is_cut = false;
+    for (int loop = 0; loop < ndim && width < SHORT_LOOP; loop++) {
+        const int axis = order[loop];
+        const ptrdiff_t length = span_length(box->spans[axis]);
+        if (is_cut && length >= SHORT_LOOP) {
+            memmove(&order[1], &order[0], (size_t)loop * sizeof *order);
+            order[0] = axis;
+        }
+        width *= length;
+        is_cut = is_cut || length < program->shape.lengths[axis];
     }
-    const ptrdiff_t whole = span_length(box->spans[order[loop]]);
-    const ptrdiff_t inside = span_length(interior->spans[order[loop]]);
-    const ptrdiff_t points = box_points(box, ndim) / whole * inside;
-    bool is_worth = inside < whole && points * program->widest_item > L1_BLOCK_BYTES;
-    for (int i = 0; i < ndim && is_worth; i++) {
-        is_worth =
-            i == order[loop] || span_length(interior->spans[i]) == span_length(box->spans[i]);
-    }
-    return is_worth;
 }
 
 /* tiles.c adds up the scratch that this takes. */
@@ -363,7 +381,7 @@ static void run_program(TileRun *run, const Program *program, const Box *box,
     }
     const int ndim = program->shape.ndim;
     int order[MAX_FUSED_AXES];
-    order_by_strides(order, targets[0].strides, ndim);
+    order_loops(order, program, box, &targets[0]);
     Box interior;
     if (program->windows && ndim > 0 && find_interior(program, box, order, &interior)) {
         run_on_part(run, program, &interior, box, targets, scratch);
@@ -417,7 +435,9 @@ static void merge_fold(Pass *pass, Fold *part)
 static void run_tile(const void *context, const Block *block, Worker *worker)
 {
     Pass *pass = (Pass *)context;
-    TileRun run = {pass, .kernels = active_kernels()};
+    TileRun run = {pass, active_kernels(), .scratch = worker->scratch};
+    run.overflows_cache = saturating_product(shape_size(&pass->shape), pass->root->widest_item) >=
+                          stream_threshold() / 2;
     Box box = {0};
     list_block_spans(block, box.spans);
     Strided targets[MAX_OUTPUTS];

@@ -72,10 +72,12 @@ static void weigh_axes(const Pass *pass, double *weights)
     }
     int order[MAX_FUSED_AXES];
     order_by_strides(order, pass->targets[0].strides, pass->shape.ndim);
-    double row = (double)SMALLEST_PAGE / (double)program->widest_item;
-    for (int i = 0; i < pass->shape.ndim && row > 1; i++) {
+    double row = (double)L2_BLOCK_BYTES / 4 / (double)program->widest_item;
+    ptrdiff_t bytes = program->widest_item;
+    for (int i = 0; i < pass->shape.ndim && bytes < SMALLEST_PAGE; i++) {
         weights[order[i]] = row > weights[order[i]] ? row : weights[order[i]];
         row /= (double)pass->shape.lengths[order[i]];
+        bytes *= pass->shape.lengths[order[i]];
     }
 }
 

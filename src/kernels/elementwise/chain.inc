@@ -70,17 +70,21 @@ static ALWAYS_INLINE void run_strip(const Step *steps, const Step *last, Strip s
 static void JOIN(run_chain, ELEMENT)(const Chain *chain)
 {
     Step steps[MOST_LINKS];
+    Streams streams;
     const Step *last = &steps[chain->count - 1];
     const ptrdiff_t rows = chain->rows;
     const ptrdiff_t length = chain->row_bytes;
     for (ptrdiff_t plane = 0; plane < chain->planes; plane++) {
         list_steps(steps, chain, plane);
+        list_streams(&streams, steps, chain);
         for (ptrdiff_t row = 0; row < rows; row++) {
             ptrdiff_t done = 0;
             ptrdiff_t bytes = first_strip_bytes(last, row, length) & -(ptrdiff_t)sizeof(ELEMENT);
             for (; done < length; done += bytes, bytes = length - done) {
                 for (; bytes >= STRIP_BYTES; done += STRIP_BYTES, bytes -= STRIP_BYTES) {
-                    run_strip(steps, last, (Strip){row, done, STRIP_BYTES}, STRIP_VECTORS);
+                    const Strip whole = {row, done, STRIP_BYTES};
+                    prefetch_streams(&streams, whole);
+                    run_strip(steps, last, whole, STRIP_VECTORS);
                 }
                 const Strip part = {row, smaller(done, length - VECTOR_BYTES),
                                     larger(bytes, VECTOR_BYTES)};

@@ -1,5 +1,7 @@
 #include "kernels/tiered.h"
 
+#include "base/tuning.h"
+
 #include <string.h>
 
 /* Eight vectors amortise the dispatch of a link, and leave registers for its operand. */
@@ -18,9 +20,14 @@ static ALWAYS_INLINE void list_steps(Step *steps, const Chain *chain, ptrdiff_t 
 {
     for (int i = 0; i < chain->count; i++) {
         const Link *link = &chain->links[i];
-        const BlockView *view = &chain->views[link->view];
-        steps[i] = (Step){link->opcode, link->scalar, view->data + plane * view->strides[2],
-                          view->strides[1], view->strides[0] ? -1 : 0};
+        steps[i].opcode = link->opcode;
+        steps[i].scalar = link->scalar;
+        if (link->view != NO_VIEW) {
+            const BlockView *view = &chain->views[link->view];
+            steps[i].data = view->data + plane * view->strides[2];
+            steps[i].row_stride = view->strides[1];
+            steps[i].offset_mask = view->strides[0] ? -1 : 0;
+        }
     }
 }
 
@@ -42,6 +49,49 @@ static ALWAYS_INLINE ptrdiff_t first_strip_bytes(const Step *result, ptrdiff_t r
 {
     const uintptr_t address = (uintptr_t)start_of((Strip){row, 0, 0}, result);
     return length < 32 * VECTOR_BYTES ? length : (ptrdiff_t)(-address % VECTOR_BYTES);
+}
+
+/* The steps whose arrays are prefetched. A strip has too many instructions for the processor to
+   look far enough ahead by itself. */
+enum { MOST_STREAMS = 8 };
+typedef struct {
+    int count;
+    const Step *steps[MOST_STREAMS];
+} Streams;
+
+/* Of several shifts of one array, only the foremost needs it. */
+static void list_streams(Streams *streams, const Step *steps, const Chain *chain)
+{
+    streams->count = 0;
+    for (int i = 0; i < chain->count && chain->prefetches; i++) {
+        const Step *step = &steps[i];
+        if (chain->links[i].view == NO_VIEW || !chain->views[chain->links[i].view].is_cold) {
+            continue;
+        }
+        const Step **own = streams->steps;
+        ptrdiff_t lead = 0;
+        for (; own < streams->steps + streams->count; own++) {
+            lead = (ptrdiff_t)((uintptr_t)step->data - (uintptr_t)(*own)->data);
+            if (magnitude(lead) < L2_BLOCK_BYTES / 2) {
+                break;
+            }
+        }
+        if (own < streams->steps + streams->count) {
+            *own = lead > 0 ? step : *own;
+        } else if (streams->count < MOST_STREAMS) {
+            streams->steps[streams->count++] = step;
+        }
+    }
+}
+
+static ALWAYS_INLINE void prefetch_streams(const Streams *streams, Strip strip)
+{
+    for (int i = 0; i < streams->count; i++) {
+        const char *data = start_of(strip, streams->steps[i]);
+        for (int line = 0; line < STRIP_BYTES; line += CACHE_LINE) {
+            PREFETCH_NEARBY(data, SMALLEST_PAGE + line);
+        }
+    }
 }
 
 static ALWAYS_INLINE ptrdiff_t vector_offset(Strip strip, int index, int count)

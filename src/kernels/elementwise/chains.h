@@ -42,15 +42,16 @@ typedef enum {
 typedef struct {
     char *data;
     ptrdiff_t strides[3];
+    bool is_cold; /* it is probably not in the nearer caches */
 } BlockView;
 
 typedef struct {
     int opcode;
-    int view; /* its array's number in the chain's views; else 0 */
+    int view; /* its array's number in the chain's views, or NO_VIEW */
     const char *scalar;
 } Link;
 
-enum { MOST_LINKS = 144 };
+enum { NO_VIEW = -1, MOST_LINKS = 144 };
 
 /* A view is dense along its rows. Or its strides are all 0, and it is room for one strip of
    vectors, which a later link loads while it is still in the cache.
@@ -62,6 +63,7 @@ typedef struct {
     int count;
     const BlockView *views;
     ptrdiff_t planes, rows, row_bytes;
+    bool prefetches; /* some view may be cold */
 } Chain;
 
 typedef void RunChain(const Chain *chain);
