@@ -73,28 +73,26 @@ static void JOIN(run_chain, ELEMENT)(const Chain *chain)
     Streams streams;
     const Step *last = &steps[chain->count - 1];
     const ptrdiff_t rows = chain->rows;
-    const ptrdiff_t length = chain->row_bytes;
+    const ptrdiff_t rest = chain->row_bytes % STRIP_BYTES;
+    const ptrdiff_t whole_bytes = chain->row_bytes - rest;
+    const ptrdiff_t part_bytes = larger(rest, VECTOR_BYTES);
+    const ptrdiff_t part_offset = chain->row_bytes - part_bytes;
     for (ptrdiff_t plane = 0; plane < chain->planes; plane++) {
         list_steps(steps, chain, plane);
         list_streams(&streams, steps, chain);
         for (ptrdiff_t row = 0; row < rows; row++) {
-            ptrdiff_t done = 0;
-            ptrdiff_t bytes = first_strip_bytes(last, row, length) & -(ptrdiff_t)sizeof(ELEMENT);
-            for (; done < length; done += bytes, bytes = length - done) {
-                for (; bytes >= STRIP_BYTES; done += STRIP_BYTES, bytes -= STRIP_BYTES) {
-                    const Strip whole = {row, done, STRIP_BYTES};
-                    prefetch_streams(&streams, whole);
-                    run_strip(steps, last, whole, STRIP_VECTORS);
-                }
-                const Strip part = {row, smaller(done, length - VECTOR_BYTES),
-                                    larger(bytes, VECTOR_BYTES)};
-                if (bytes > STRIP_BYTES / 2) {
-                    run_strip(steps, last, part, STRIP_VECTORS);
-                } else if (bytes > STRIP_BYTES / 4) {
-                    run_strip(steps, last, part, STRIP_VECTORS / 2);
-                } else if (bytes > 0) {
-                    run_strip(steps, last, part, STRIP_VECTORS / 4);
-                }
+            for (ptrdiff_t offset = 0; offset < whole_bytes; offset += STRIP_BYTES) {
+                const Strip whole = {row, offset, STRIP_BYTES};
+                prefetch_streams(&streams, whole);
+                run_strip(steps, last, whole, STRIP_VECTORS);
+            }
+            const Strip part = {row, part_offset, part_bytes};
+            if (rest > STRIP_BYTES / 2) {
+                run_strip(steps, last, part, STRIP_VECTORS);
+            } else if (rest > STRIP_BYTES / 4) {
+                run_strip(steps, last, part, STRIP_VECTORS / 2);
+            } else if (rest > 0) {
+                run_strip(steps, last, part, STRIP_VECTORS / 4);
             }
         }
     }

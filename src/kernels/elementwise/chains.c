@@ -42,15 +42,6 @@ static ALWAYS_INLINE char *start_of(Strip strip, const Step *step)
     return step->data + strip.row * step->row_stride + (strip.offset & step->offset_mask);
 }
 
-/* A store across two cache lines is slow, so a long row first runs up to where its result is
-   aligned. */
-static ALWAYS_INLINE ptrdiff_t first_strip_bytes(const Step *result, ptrdiff_t row,
-                                                 ptrdiff_t length)
-{
-    const uintptr_t address = (uintptr_t)start_of((Strip){row, 0, 0}, result);
-    return length < 32 * VECTOR_BYTES ? length : (ptrdiff_t)(-address % VECTOR_BYTES);
-}
-
 /* The steps whose arrays are prefetched. A strip has too many instructions for the processor to
    look far enough ahead by itself. */
 enum { MOST_STREAMS = 8 };
