@@ -851,17 +851,19 @@ def _abi_address() -> int: ...
 _DeferredArray: type[Any]
 
 def _prepare_fusion(tools: object, /) -> None: ...
-def _call_fused(
-    function: Callable[..., Any],
-    args: tuple[Any, ...],
-    kwargs: dict[str, Any],
-    named: tuple[object, ...],
-    is_method: bool,
-    log: list[Any] | None,
-    /,
+
+class _FusedBase:
+    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+    def __get__(self, instance: object, owner: type | None = None, /) -> Any: ...
+
+def _call_logged(
+    route: tuple[Any, ...], args: tuple[Any, ...], kwargs: dict[str, Any], log: list[Any], /
 ) -> Any: ...
 
-# An array like `like` that holds `content`, which is that array or a scalar.
+# Calls it on real arrays, and defers its result.
+def _hand_over_to(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any: ...
+
+# A new array with the shape of `like`, which holds `content`: that array itself, or a scalar.
 def _deferred_copy(like: Any, content: Any, dtype: np.dtype[Any], order: str, /) -> Any: ...
 
 # The maximum or the minimum; or for None, the count of what is not zero.

@@ -47,7 +47,7 @@ def _describe_pass(
 def _describe_store(site: Site, origin: Site, reason: str | None, consumer: Any) -> str | None:
     if reason is None:  # a result
         return None
-    if name := getattr(consumer, "__name__", None):
+    if reason.endswith("needed") and (name := getattr(consumer, "__name__", None)):
         reason += f" by {name}"
     array = "a copy" if origin[0] is None else f"the array from {_place(origin)}"
     return f"  stored {array}, because {reason}" + ("" if _is_own(site) else f" ({_place(site)})")
@@ -83,8 +83,8 @@ def _describe_event(kind: str, site: Site, details: tuple[Any, ...]) -> str | No
     return f"not seen: {array}, because only ndarrays and memmaps of numbers are deferred"
 
 
-def describe(log: list[Event]) -> str:
-    """What a loop repeats is said once, with a count."""
+def describe(log: list[Event], obstacle: str = "") -> str:
+    """What a loop repeats is said once. `obstacle` is why conversions gave real arrays."""
     passes = sum(kind == "pass" for kind, _, _ in log)
     counts = collections.Counter(text for event in log if (text := _describe_event(*event)))
     paragraphs = [f"{passes} {'pass' if passes == 1 else 'passes'} over memory"]
@@ -93,4 +93,6 @@ def describe(log: list[Event]) -> str:
         paragraphs.append(f"{first} [{count} times]{newline}{rest}" if count > 1 else text)
     if len(counts) > _MOST_PARAGRAPHS:
         paragraphs.append(f"and {len(counts) - _MOST_PARAGRAPHS} more")
+    if obstacle and any(kind == "exposed" for kind, _, _ in log):
+        paragraphs.append(f"np.asarray ends fusing in this function, because it {obstacle}")
     return "\n".join(paragraphs)

@@ -18,6 +18,7 @@ from padext._padext import (
     _deferred_reduce,
     _deferred_reshape,
     _deferred_transpose,
+    _DeferredArray,
     _is_view,
 )
 
@@ -25,6 +26,8 @@ Array = Any  # a deferred one
 Handler = Callable[..., Any]
 
 _WHOLE = (slice(None),)
+_NOTHING = object()
+_ENDS = frozenset([int, float, np.float32, np.float64, np.ndarray, _DeferredArray])
 _ORDERS = "C", "F", "A", "K"
 _COUNT = type(np.count_nonzero([1]))  # an int until NumPy 2.3
 
@@ -38,8 +41,7 @@ def _is_axis(axis: Any, array: Array) -> bool:
 
 
 def _along(axis: int, array: Array, start: int | None, stop: int | None) -> Array:
-    part = slice(start, stop)
-    return array[(*_WHOLE * axis, part) if axis >= 0 else (..., part, *_WHOLE * (-1 - axis))]
+    return array[(*_WHOLE * axis, slice(start, stop))]
 
 
 # ---- New arrays ----
@@ -98,16 +100,41 @@ def _neighbours(axis: int) -> tuple[tuple[slice, ...], tuple[slice, ...]]:
     return (*_WHOLE * axis, slice(1, None)), (*_WHOLE * axis, slice(-1))
 
 
-def _diff(a: Array, /, n: Any = 1, axis: Any = -1, *rest: Any, **other: Any) -> Any:
+def _joined(a: Array, axis: int, prepend: Any = _NOTHING, append: Any = _NOTHING) -> Any:
+    """As np.diff concatenates them."""
+    given = {side: end for side, end in enumerate([prepend, append]) if end is not _NOTHING}
+    is_usual = a.flags.c_contiguous and min(a.shape) > 1 and a.__class__ is np.ndarray
+    if not is_usual or not all(type(end) in _ENDS for end in given.values()):
+        return NotImplemented
+    ends = {
+        side: end if isinstance(end, np.ndarray) else np.asarray(end) for side, end in given.items()
+    }
+    widths = [[0, 0] for _ in a.shape]
+    for side, end in ends.items():
+        widths[axis][side] = width = end.shape[axis] if end.ndim == a.ndim else 1
+        fits = end.shape in ((), (*a.shape[:axis], width, *a.shape[axis + 1 :]))
+        if not fits or width == 0 or end.dtype.kind not in "biufc":
+            return NotImplemented
+    dtype = np.result_type(a.dtype, *(end.dtype for end in ends.values()))
+    joined = np.pad(a.astype(dtype, copy=False), widths)
+    for side, end in ends.items():
+        span = (-widths[axis][1], None) if side else (0, widths[axis][0])
+        _along(axis, joined, *span)[...] = end
+    return joined
+
+
+def _diff(a: Array, /, n: Any = 1, axis: Any = -1, *rest: Any, **ends: Any) -> Any:
     shape = a.shape
     if (
         rest
-        or other
         or not (type(n) is type(axis) is int or (_is_integer(n) and _is_integer(axis)))
         or not (-len(shape) <= axis < len(shape) and 0 < n < shape[axis])
     ):
         return NotImplemented
-    later, earlier = _neighbours(int(axis) % len(shape))
+    axis = int(axis) % len(shape)
+    if ends and (a := _joined(a, axis, **ends)) is NotImplemented:
+        return a
+    later, earlier = _neighbours(axis)
     is_boolean = a.dtype.kind == "b"
     for _ in range(n):
         a = a[later] != a[earlier] if is_boolean else a[later] - a[earlier]
@@ -115,19 +142,21 @@ def _diff(a: Array, /, n: Any = 1, axis: Any = -1, *rest: Any, **other: Any) -> 
 
 
 def _derivative(f: Array, axis: int, step: Any, edge_order: int) -> Array:
-    def part(start: int | None, stop: int | None) -> Array:
-        return _along(axis, f, start, stop)
+    outer = _WHOLE * (axis % f.ndim)
 
+    def part(start: int | None, stop: int | None) -> tuple[slice, ...]:
+        return (*outer, slice(start, stop))
+
+    start, end = part(0, 1), part(-1, None)
     result = np.empty_like(f)
-    _along(axis, result, 1, -1)[...] = (part(2, None) - part(None, -2)) / (2.0 * step)
+    result[part(1, -1)] = (f[part(2, None)] - f[part(None, -2)]) / (2.0 * step)
+    first, second, last_but_one, last = f[start], f[part(1, 2)], f[part(-2, -1)], f[end]
     if edge_order == 1:
-        first = (part(1, 2) - part(0, 1)) / step
-        last = (part(-1, None) - part(-2, -1)) / step
+        result[start] = (second - first) / step
+        result[end] = (last - last_but_one) / step
     else:
-        first = -1.5 / step * part(0, 1) + 2.0 / step * part(1, 2) + -0.5 / step * part(2, 3)
-        last = 0.5 / step * part(-3, -2) + -2.0 / step * part(-2, -1) + 1.5 / step * part(-1, None)
-    _along(axis, result, 0, 1)[...] = first
-    _along(axis, result, -1, None)[...] = last
+        result[start] = -1.5 / step * first + 2.0 / step * second + -0.5 / step * f[part(2, 3)]
+        result[end] = 0.5 / step * f[part(-3, -2)] + -2.0 / step * last_but_one + 1.5 / step * last
     return result
 
 

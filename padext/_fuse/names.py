@@ -1,13 +1,15 @@
 """Finds where a function can reach arrays by name, since it could write an argument that way."""
 
 import builtins
-import dis
 import functools
 from collections.abc import Iterator
-from types import CellType, CodeType, FunctionType, MethodType, ModuleType
+from types import BuiltinMethodType, CellType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from padext._fuse.bytecode import names_in
+from padext._padext import _FusedBase
 
 # A namespace and a key in it, or the cell of a closure.
 Place = tuple[Any, Any] | CellType
@@ -19,35 +21,21 @@ def underlying_function(function: object) -> object:
     """The function that a method, a partial or a callable object runs."""
     while isinstance(function, MethodType | functools.partial):
         function = function.__func__ if isinstance(function, MethodType) else function.func
+    if isinstance(function, _FusedBase):
+        return underlying_function(vars(function)["__wrapped__"])
     return function if isinstance(function, FunctionType) else type(function).__call__
-
-
-def _nested_codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nested_codes(constant)
-
-
-@functools.lru_cache(maxsize=256)
-def _names_in(code: CodeType) -> tuple[frozenset[str], frozenset[str]]:
-    """The globals that it reads, and all its names, which include those of attributes."""
-    codes = list(_nested_codes(code))
-    instructions = (each for code in codes for each in dis.get_instructions(code))
-    read = frozenset(each.argval for each in instructions if each.opname == "LOAD_GLOBAL")
-    return read, frozenset(name for code in codes for name in code.co_names)
 
 
 def _is_data(value: object) -> bool:
     """Whether it is, or might be rebound to, something that holds an array."""
-    return not isinstance(value, ModuleType | type | FunctionType | np.ufunc)
+    return not isinstance(value, ModuleType | type | FunctionType | _FusedBase | np.ufunc)
 
 
 def _own_places(function: FunctionType) -> Iterator[tuple[Place, object]]:
     """Each place with its present value."""
-    read, names = _names_in(function.__code__)
+    paths, names, *_ = names_in(function.__code__)
     namespace = function.__globals__
-    for name in read:
+    for name in {path.name for path in paths if not path.is_free}:
         if name in namespace or not hasattr(builtins, name):
             value = namespace.get(name)
             yield (namespace, name), value
@@ -80,13 +68,22 @@ def _class_places(function: FunctionType, owner: type) -> Iterator[tuple[Place, 
     """The methods and class attributes that it might reach through an instance of `owner`."""
     for ancestor in owner.__mro__[:-1]:
         members = vars(ancestor)
-        for key in _names_in(function.__code__)[1] & members.keys():
+        for key in names_in(function.__code__).words & members.keys():
             yield (members, key), members[key]
+
+
+def captured_by(callback: object) -> tuple[object, ...]:
+    """The data that a function, a method or a partial carries with it or names itself."""
+    if isinstance(callback, BuiltinMethodType):
+        return (callback.__self__,)
+    function = underlying_function(callback)
+    places = _own_places(function) if isinstance(function, FunctionType) else ()
+    return (*_bound_values(callback), *(value for _, value in places if _is_data(value)))
 
 
 class Reach(NamedTuple):
     places: tuple[Place, ...]
-    # NumPy's generators shuffle the rows of anything but a true ndarray wrongly, and do not raise.
+    # NumPy's generators warn when they shuffle anything but a true ndarray, and refuse an axis.
     shuffles: bool
 
 
@@ -102,10 +99,10 @@ def reach_of(function: object, args: tuple[object, ...]) -> Reach:
         for place, value in (*_own_places(each), *inherited):
             if _is_data(value):
                 places.append(place)
-            elif isinstance(value, FunctionType) and len(functions) < _MOST_FUNCTIONS:
+            elif isinstance(value, FunctionType | _FusedBase) and len(functions) < _MOST_FUNCTIONS:
                 value = getattr(value, "__wrapped__", value)
                 if isinstance(value, FunctionType) and value not in functions:
                     is_helper = value.__globals__ is each.__globals__ or isinstance(place, CellType)
                     functions += [value] if is_helper else []
-    shuffles = any("shuffle" in _names_in(each.__code__)[1] for each in functions)
+    shuffles = any("shuffle" in names_in(each.__code__).words for each in functions)
     return Reach(tuple(places), shuffles)

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from padext import _padext
+from padext._fuse import names, refusals
 from padext._fuse.explain import line_of
 from padext._fuse.handlers import HANDLERS, HANDLERS_IF_PENDING
 
@@ -24,6 +25,9 @@ pad, roll, square = _padext.pad, _padext.roll, np.square
 getitem, setitem, contains = operator.getitem, operator.setitem, operator.contains
 get_attribute, divide_with_remainder, modular_power = builtins.getattr, divmod, pow
 filters_name, implementation_name, out_name, mode_name = "filters", "_implementation", "out", "mode"
+route_name, find_route_name = "_route", "_find_route"
+partial, captured_by = functools.partial, names.captured_by
+explain_refusal, assign_row = refusals.explain_refusal, refusals.assign_row
 array_name, array_priority_name = "__array__", "__array_priority__"
 
 # ---- Which calls can be recorded ----
@@ -190,11 +194,11 @@ def _restore_in_place(holder: Any, found: collections.deque[Any]) -> int:
     return len(items)
 
 
-def restore_deeply(result: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+def restore_deeply(result: Any, args: tuple[Any, ...], kwargs: dict[str, Any] | None) -> Any:
     """Replaces the deferred arrays that lie deep in the result or the arguments."""
     found: collections.deque[Any] = collections.deque()
     result = _settled(result, found)
-    _settled((*args, *kwargs.values()), found)
+    _settled((*args, *(kwargs or {}).values()), found)
     seen: dict[int, Any] = {}
     outermost, searched = len(found), 0
     while found and searched < _MOST_ITEMS_SEARCHED:

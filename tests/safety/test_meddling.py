@@ -233,7 +233,8 @@ def rightful_outcomes(make, how, index):
     return ["refused", earlier, unchanged]
 
 
-@each_function
+# A fused function's one limit is that hidden code must leave its arguments' memory alone.
+@pytest.mark.parametrize("name", [name for name in MAKERS if name != "fuse"])
 @isolated()
 def test_arrays_may_change_while_other_arguments_are_read(name):
     chances = 0

@@ -228,13 +228,28 @@ def _correlate():
     yield lambda: dict(array=grid("f4"), weights=[[1e300]], out=grid("f4"))  # warns
 
 
+@padext.fuse
+def fused_step(fields, pad_width, mode="wrap", rate=0.5):
+    u, v = fields
+    p = np.pad(u, pad_width, mode)
+    change = np.sqrt(np.diff(p, axis=0)[:6, :6] ** 2) * rate + np.sort(v)
+    change[0] = change.max()
+    return change / 2, (change > 3).astype("u1")[::2]
+
+
+def _fuse():
+    yield lambda: dict(fields=[grid(), grid("f4")], pad_width=[[1, 2], [2, 1]], rate=0.25)
+    yield lambda: dict(fields=[a := grid("i2"), a[::-1]], pad_width=1, mode="edge", rate=grid())
+    yield lambda: dict(fields=[grid(), grid(kind=Subclass)], pad_width=1, mode=mark_ends)
+    yield lambda: dict(fields=[grid(), grid()], pad_width=1, rate=1e308)  # warns
+
+
 def _makers(name):
-    function = getattr(padext, name)
+    function = fused_step if name == "fuse" else getattr(padext, name)
     return [lambda each=each: Call(function, each()) for each in globals()[f"_{name}"]()]
 
 
 _SETTINGS = {"__version__", "get_num_threads", "patch_numpy", "set_num_threads", "show_config"}
-_SETTINGS |= {"fuse"}  # it takes a function, and tests/api/fuse has its calls
 
 # For each function on arrays, ways to make a fresh Call. A new function needs its calls above.
 MAKERS = {name: _makers(name) for name in padext.__all__ if name not in _SETTINGS}

@@ -67,6 +67,13 @@ def peak_bytes(function, *args):
         padext.set_num_threads(threads)
 
 
+def true_array(u):
+    """np.asarray, where `fuse` cannot prove that a deferred array would do as well."""
+    array = np.asarray(u)
+    assert type(array) is np.ndarray
+    return array
+
+
 def laplacian(u, mode="wrap"):
     p = np.pad(u, 1, mode)
     return p[:-2, 1:-1] + p[2:, 1:-1] + p[1:-1, :-2] + p[1:-1, 2:] - 4 * u

@@ -450,6 +450,17 @@ class Author:
             return apply(
                 "np.gradient({}, {}, axis={}, edge_order={})", self.term(shape, depth), *how
             )
+        if self.chance(0.3):
+            edge = (*shape[:axis], times, *shape[axis + 1 :])
+            end = (
+                self.term(edge, 0)
+                if times > 1 or self.chance(0.6)
+                else constant(self.pick(["0", "0.5"]))
+            )
+            how = times, axis, self.pick(["prepend", "append"])
+            return apply(
+                "np.diff({{}}, {}, {}, {}={{}})".format(*how), self.term(shape, depth), end
+            )
         longer = (*shape[:axis], shape[axis] + times, *shape[axis + 1 :])
         return apply("np.diff({}, {}, {})", self.term(longer, depth), times, axis)
 
@@ -686,7 +697,8 @@ class Author:
 
     def program(self):
         setup, parameters = self.draw_arguments()
-        statements = []
+        # Where a function names `type`, its conversions give true ndarrays.
+        statements = ["type(log)"] if self.chance(0.5) else []
         for _ in range(2 + self.below(6)):
             text, raises = self.statement()
             statements.append(text)

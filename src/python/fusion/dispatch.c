@@ -59,10 +59,16 @@ static PyObject *find_handler(PyObject *key, PyObject *array)
                                                  : PyDict_GetItem(tools.handlers_if_pending, key);
 }
 
+/* The references that a temporary has when a handler gets it. For a method, the bound method and
+   the arguments hold it. For a function, the caller's stack does, and NumPy's dispatch three times.
+ */
+enum { HELD_FOR_A_METHOD = 2, HELD_FOR_A_FUNCTION = 4 };
+
 /* What the handler records is put down to the line that called it. */
-static int call_handler(PyObject *handler, Arguments arguments, PyObject **result)
+static int call_handler(PyObject *handler, Arguments arguments, int held, PyObject **result)
 {
     Recording *recording = recording_of(arguments.positional[0]);
+    recording->is_handled_array_named = Py_REFCNT(arguments.positional[0]) > held;
     const Site outer = recording->caller;
     recording->caller = current_site(recording);
     *result = PyObject_VectorcallDict(handler, arguments.positional, (size_t)arguments.count,
@@ -128,7 +134,7 @@ static int record_function(PyObject *function, Arguments arguments, PyObject **r
     }
     PyObject *handler =
         arguments.count > 0 ? find_handler(function, arguments.positional[0]) : NULL;
-    return handler ? call_handler(handler, arguments, result) : DECLINED;
+    return handler ? call_handler(handler, arguments, HELD_FOR_A_FUNCTION, result) : DECLINED;
 }
 
 PyObject *dispatch_function(PyObject *Py_UNUSED(self), PyObject *const *args, Py_ssize_t nargs)
@@ -173,7 +179,7 @@ static PyObject *call_method(PyObject *bound, PyObject *args, PyObject *keywords
     const Arguments arguments = arguments_of(all, 0, keywords);
     PyObject *handler = find_handler(name, arguments.positional[0]);
     PyObject *result = NULL;
-    if (!handler || call_handler(handler, arguments, &result) == DECLINED) {
+    if (!handler || call_handler(handler, arguments, HELD_FOR_A_METHOD, &result) == DECLINED) {
         result = call_on_arrays(PyTuple_GET_ITEM(bound, 2), arguments, written_by(name));
     }
     Py_DECREF(all);
@@ -198,7 +204,8 @@ PyObject *dispatch_attribute(PyObject *self, PyObject *name)
         return result;
     }
     PyObject *handler = find_handler(name, self);
-    if (handler && call_handler(handler, (Arguments){&self, 1, NULL}, &result) != DECLINED) {
+    if (handler && call_handler(handler, (Arguments){&self, 1, NULL}, HELD_FOR_A_METHOD, &result) !=
+                       DECLINED) {
         return result;
     }
     return call_on_arrays(tools.get_attribute, (Arguments){(PyObject *[]){self, name}, 2, NULL},

@@ -5,6 +5,9 @@
 #include "python/fusion/writes.h"
 #include "core/settings.h"
 
+#include <float.h>
+#include <math.h>
+
 static int read_watched_flags(Recording *recording, int *watched)
 {
     *watched = watched_flags(recording);
@@ -53,6 +56,38 @@ static int access_operand(Recording *recording, const UfuncCall *call, int index
     return RECORDED;
 }
 
+/* Inverts a constant if it is a power of two whose reciprocal is a normal number too. */
+static bool invert_exactly(Node *constant)
+{
+    const bool is_single = constant->number == NUMBER_FLOAT32;
+    float single;
+    double number;
+    memcpy(&single, &constant->constant, sizeof single);
+    memcpy(&number, &constant->constant, sizeof number);
+    number = is_single ? single : number;
+    int exponent;
+    if (fabs(frexp(number, &exponent)) != 0.5 || magnitude(exponent) > FLT_MAX_EXP / 2) {
+        return false;
+    }
+    if (is_single) {
+        memcpy(&constant->constant, &(float){1 / single}, sizeof single);
+    } else {
+        memcpy(&constant->constant, &(double){1 / number}, sizeof number);
+    }
+    return true;
+}
+
+/* Dividing by a power of two is multiplying by another, bit for bit, which is several times as
+   quick. */
+static int multiply_instead(const UfuncCall *call, Node *divisor, const ResolvedLoop **loop)
+{
+    if (call->loop->operation.opcode != LINK_DIVIDE || call->inputs[1].shape.ndim > 0 ||
+        !invert_exactly(divisor)) {
+        return RECORDED;
+    }
+    return resolve_loop(tools.ufuncs[OPERATOR_multiply], call->loop->types, 2, loop);
+}
+
 static int make_operation(Recording *recording, const UfuncCall *call, bool runs_now, Access *value)
 {
     const ResolvedLoop *loop = call->loop;
@@ -63,6 +98,9 @@ static int make_operation(Recording *recording, const UfuncCall *call, bool runs
     for (; count < call->count && outcome == RECORDED; count++) {
         const bool reads_now = runs_now || is_worth_reading_now(&call->inputs[count], &call->shape);
         outcome = access_operand(recording, call, count, reads_now, &accesses[count]);
+    }
+    if (outcome == RECORDED && count == 2) {
+        outcome = multiply_instead(call, accesses[1].node, &loop);
     }
     if (outcome == RECORDED) {
         Value *made = new_pending(recording, NODE_OPERATION, loop->types[count], &call->shape,
@@ -75,7 +113,7 @@ static int make_operation(Recording *recording, const UfuncCall *call, bool runs
                 const int size = size_class(number_size(made->node.number));
                 made->node.operation.loop = active_kernels()->elementwise->where[size];
             }
-            made->name = loop->name;
+            made->name = call->loop->name;
             value->node = &made->node;
             set_identity(&value->map, &call->shape);
         }

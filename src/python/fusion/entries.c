@@ -1,5 +1,6 @@
 #include "python/fusion/entries.h"
 
+#include "python/fusion/function.h"
 #include "python/fusion/fused_call.h"
 #include "python/fusion/handover.h"
 #include "python/fusion/operations.h"
@@ -47,15 +48,28 @@ static PyObject *prepare_fusion(PyObject *Py_UNUSED(module), PyObject *namespace
     return load_tools(namespace) < 0 ? NULL : Py_NewRef(Py_None);
 }
 
-static PyObject *call_fused_entry(PyObject *Py_UNUSED(module), PyObject *const *args,
-                                  Py_ssize_t nargs)
+static PyObject *call_logged(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    if (nargs != 6 || !PyTuple_CheckExact(args[1]) || !PyDict_CheckExact(args[2]) ||
-        !PyTuple_CheckExact(args[3]) || !tools.out_name) {
-        return PyErr_Format(PyExc_TypeError, "_call_fused is for padext.fuse alone");
+    PyObject *route;
+    PyObject *positional;
+    PyObject *keywords;
+    PyObject *log;
+    if (!PyArg_ParseTuple(args, "OO!O!O!", &route, &PyTuple_Type, &positional, &PyDict_Type,
+                          &keywords, &PyList_Type, &log)) {
+        return NULL;
     }
-    return call_fused(
-        &(FusedCall){args[0], args[1], args[2], args[3], args[4] == Py_True, unless_none(args[5])});
+    return tools.route_name
+               ? call_by_route(route, positional, keywords, log)
+               : PyErr_Format(PyExc_TypeError, "_call_logged is for padext.fuse alone");
+}
+
+static PyObject *hand_over_to(PyObject *Py_UNUSED(module), PyObject *args, PyObject *keywords)
+{
+    if (PyTuple_GET_SIZE(args) == 0 || !tools.route_name) {
+        return PyErr_Format(PyExc_TypeError, "_hand_over_to is for padext.fuse alone");
+    }
+    const Arguments rest = {PySequence_Fast_ITEMS(args) + 1, PyTuple_GET_SIZE(args) - 1, keywords};
+    return call_on_arrays(PyTuple_GET_ITEM(args, 0), rest, WRITES_NOTHING);
 }
 
 static PyObject *or_not_implemented(int outcome, PyObject *const *result)
@@ -134,8 +148,10 @@ static PyObject *is_view(PyObject *Py_UNUSED(module), PyObject *object)
 /* padext/_padext.pyi says what each does. */
 static PyMethodDef functions[] = {
     {"_prepare_fusion", prepare_fusion, METH_O, "_prepare_fusion($module, tools, /)\n--\n\n"},
-    {"_call_fused", (PyCFunction)(void (*)(void))call_fused_entry, METH_FASTCALL,
-     "_call_fused($module, function, args, kwargs, named, is_method, log, /)\n--\n\n"},
+    {"_call_logged", call_logged, METH_VARARGS,
+     "_call_logged($module, route, args, kwargs, log, /)\n--\n\n"},
+    {"_hand_over_to", (PyCFunction)(void (*)(void))hand_over_to, METH_VARARGS | METH_KEYWORDS,
+     "_hand_over_to($module, function, /, *args, **kwargs)\n--\n\n"},
     {"_deferred_copy", deferred_copy, METH_VARARGS,
      "_deferred_copy($module, like, content, dtype, order, /)\n--\n\n"},
     {"_deferred_reduce", deferred_reduce, METH_VARARGS,
@@ -153,7 +169,8 @@ static PyMethodDef functions[] = {
 int add_fusion(PyObject *module)
 {
     if (PyType_Ready(&DeferredType) < 0 ||
-        PyModule_AddObjectRef(module, "_DeferredArray", (PyObject *)&DeferredType) < 0) {
+        PyModule_AddObjectRef(module, "_DeferredArray", (PyObject *)&DeferredType) < 0 ||
+        PyModule_AddType(module, &FusedBaseType) < 0) {
         return -1;
     }
     return PyModule_AddFunctions(module, functions);

@@ -5,7 +5,7 @@
 
 typedef struct {
     PyObject *function;
-    PyObject *args, *keywords; /* a tuple and a dict */
+    PyObject *args, *keywords; /* a tuple; and a dict of the call's own, or NULL */
     PyObject *named; /* a tuple of the globals that it names, as (dict, key), and of its cells */
     bool is_method;
     PyObject *log; /* a list for explain, or NULL */

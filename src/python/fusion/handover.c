@@ -231,11 +231,12 @@ static PyObject *call_handed_over(Handover *handover, Arguments arguments, unsig
     return result;
 }
 
-/* Taking a view or an attribute is no work, and `a[i] += b` ends with an assignment that is none.
- */
-static int log_call(Recording *recording, PyObject *callable, PyObject *result)
+/* Taking a view or an attribute is no work. Nor is a conversion that changes nothing, or the
+   assignment that ends `a[i] += b`. */
+static int log_call(Recording *recording, PyObject *callable, PyObject *result, bool is_unchanged)
 {
-    if (!recording->log || callable == tools.setitem || callable == tools.get_attribute) {
+    if (!recording->log || is_unchanged || callable == tools.setitem ||
+        callable == tools.get_attribute) {
         return 0;
     }
     PyArrayObject *array = is_deferred(result) ? ((Deferred *)result)->array : NULL;
@@ -255,8 +256,10 @@ PyObject *call_on_arrays(PyObject *callable, Arguments arguments, unsigned writt
     if (result && recording) {
         lock_recording(recording);
         Py_SETREF(result, take_back(&handover, result, 0));
-        if (result &&
-            (trim_graphs(recording, 2) < 0 || log_call(recording, callable, result) < 0)) {
+        const bool is_unchanged = PyCFunction_Check(callable) && written == WRITES_NOTHING &&
+                                  arguments.count > 0 && result == arguments.positional[0];
+        if (result && (trim_graphs(recording, 2) < 0 ||
+                       log_call(recording, callable, result, is_unchanged) < 0)) {
             Py_CLEAR(result);
         }
         unlock_recording(recording);

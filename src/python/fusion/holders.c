@@ -9,6 +9,13 @@ static bool has_attributes(PyTypeObject *type)
     return type->tp_dictoffset != 0 || PyType_HasFeature(type, Py_TPFLAGS_HEAPTYPE);
 }
 
+bool is_callback(PyObject *object)
+{
+    PyObject *self = PyCFunction_Check(object) ? PyCFunction_GET_SELF(object) : NULL;
+    return (self && PyArray_Check(self)) || PyFunction_Check(object) || PyMethod_Check(object) ||
+           Py_IS_TYPE(object, (PyTypeObject *)tools.partial);
+}
+
 bool can_hold(PyObject *object)
 {
     if (PyTuple_Check(object) || PyList_Check(object) || PyDict_Check(object)) {
@@ -48,10 +55,11 @@ static int visit_tuple(PyObject *tuple, ItemVisitor *visit, void *context, PyObj
     return status;
 }
 
-/* Only these can be replaced, or hold what can. Leaving the others out keeps a visit quick. */
+/* Only these can lead to an array. Leaving the others out keeps a visit quick. */
 static bool is_of_interest(PyObject *item)
 {
-    return is_deferred(item) || PyArray_Check(item) || can_hold(item);
+    return is_deferred(item) || PyArray_Check(item) || can_hold(item) || is_callback(item) ||
+           PyMemoryView_Check(item);
 }
 
 /* A visit may run other threads, so the next three replace an item only if it is still there. */

@@ -12,5 +12,8 @@ typedef int ItemVisitor(void *context, PyObject *item, PyObject **replacement);
 int visit_items(PyObject *holder, Py_ssize_t most, ItemVisitor *visit, void *context,
                 PyObject **replacement);
 
+/* A function, a method or a partial, any of which may carry arrays with it. */
+bool is_callback(PyObject *object);
+
 /* Whether an object can be a holder. */
 bool can_hold(PyObject *object);

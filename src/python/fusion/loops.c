@@ -5,7 +5,6 @@
 
 /* What is known of the ufuncs that are not slow. The others cost about as much as an exponential.
  */
-enum { SLOW_COST = 10, QUICK_COST = 2 };
 enum {
     FOR_BOOLEANS = 1,
     FOR_UINT8 = 2,
@@ -42,6 +41,21 @@ static const struct {
     {"greater", LINK_GREATER, FOR_UINT8},
     {"greater_equal", LINK_GREATER_EQUAL, FOR_UINT8},
     {.name = "invert"},
+    {.name = "logical_not"},
+    {.name = "logical_xor"},
+    {.name = "left_shift"},
+    {.name = "right_shift"},
+    {.name = "positive"},
+    {.name = "conjugate"},
+    {.name = "reciprocal"},
+    {.name = "floor"},
+    {.name = "ceil"},
+    {.name = "rint"},
+    {.name = "trunc"},
+    {.name = "isnan"},
+    {.name = "isinf"},
+    {.name = "isfinite"},
+    {.name = "signbit"},
     {.name = "maximum"},
     {.name = "minimum"},
     {.name = "clip"},

@@ -16,20 +16,13 @@ static bool is_temporary(PyObject *operand)
 #endif
 }
 
-/* `operand`, if it is a temporary that the interpreter drops after this operator; else NULL. An
-   argument that only such a temporary still reads can be overwritten with no copy. */
-static PyObject *spent_operand(PyObject *target, PyObject *operand)
+/* The instruction that the interpreter is running, or -1. */
+static int running_opcode(void)
 {
-    const bool is_unique = is_temporary(operand);
-    PyArrayObject *array = recording_of(target) ? ((Deferred *)target)->array : NULL;
-    PyFrameObject *frame =
-        is_unique && recording_of(operand) && array && PyArray_NBYTES(array) > L1_BLOCK_BYTES
-            ? PyEval_GetFrame()
-            : NULL;
+    PyFrameObject *frame = PyEval_GetFrame();
     if (!frame) {
-        return NULL;
+        return -1;
     }
-    /* Compiled code that was called from here may hold its only reference, and use it again. */
     PyCodeObject *code = PyFrame_GetCode(frame);
     PyObject *bytecode = PyCode_GetCode(code);
     const int offset = PyFrame_GetLasti(frame);
@@ -37,12 +30,33 @@ static PyObject *spent_operand(PyObject *target, PyObject *operand)
     PyErr_Clear();
     Py_XDECREF(bytecode);
     Py_DECREF(code);
+    return opcode;
+}
+
+/* Whether the running operator or assignment is the interpreter's own, and not that of compiled
+   code which it has called. */
+static bool is_interpreted(void)
+{
+    const int opcode = running_opcode();
 #ifdef STORE_SLICE
     if (opcode == STORE_SLICE) {
-        return operand;
+        return true;
     }
 #endif
-    return opcode == BINARY_OP || opcode == STORE_SUBSCR ? operand : NULL;
+    return opcode == BINARY_OP || opcode == STORE_SUBSCR;
+}
+
+/* `operand`, if it is a temporary that the interpreter drops after this operator; else NULL. An
+   argument that only such a temporary still reads can be overwritten with no copy. Compiled code
+   may hold its only reference, and use it again. */
+static PyObject *spent_operand(PyObject *target, PyObject *operand)
+{
+    const bool is_unique = is_temporary(operand);
+    PyArrayObject *array = recording_of(target) ? ((Deferred *)target)->array : NULL;
+    return is_unique && recording_of(operand) && array && PyArray_NBYTES(array) > L1_BLOCK_BYTES &&
+                   is_interpreted()
+               ? operand
+               : NULL;
 }
 
 /* ---- Arithmetic ---- */
@@ -274,7 +288,10 @@ static int assign_to_view(PyObject *self, PyObject *index, PyObject *content)
 static int set_item(PyObject *self, PyObject *index, PyObject *content)
 {
     const bool is_basic = is_basic_index(index);
-    if (content && recording_of(self)) {
+    const bool may_swap_rows = content && PyLong_CheckExact(index) &&
+                               (is_deferred(content) || PyArray_Check(content)) &&
+                               !is_interpreted();
+    if (content && !may_swap_rows && recording_of(self)) {
         const int outcome =
             is_basic ? assign_to_view(self, index, content)
                      : record_assignment(self, index, content, spent_operand(self, index));
@@ -290,8 +307,9 @@ static int set_item(PyObject *self, PyObject *index, PyObject *content)
         Py_XDECREF(array);
         return status;
     }
-    PyObject *none = call_on_arrays(
-        tools.setitem, (Arguments){(PyObject *[]){self, index, content}, 3, NULL}, WRITES_FIRST);
+    PyObject *none =
+        call_on_arrays(may_swap_rows ? tools.assign_row : tools.setitem,
+                       (Arguments){(PyObject *[]){self, index, content}, 3, NULL}, WRITES_FIRST);
     Py_XDECREF(none);
     return none ? 0 : -1;
 }

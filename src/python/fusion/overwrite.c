@@ -1,6 +1,7 @@
 #include "python/fusion/overwrite.h"
 
 #include "python/fusion/passes.h"
+#include "python/fusion/sharing.h"
 
 /* Consumes `copy`, which is NULL after an error. */
 static int move_to(Recording *recording, Value *value, PyArrayObject *copy, const Strided *elements)
@@ -53,6 +54,16 @@ static Value *next_reader(Recording *recording, Bounds bounds, Value *after)
     return NULL;
 }
 
+/* The sum of the sizes of the arrays that Values read in this memory. */
+static ptrdiff_t bytes_read(Recording *recording, Bounds bounds)
+{
+    ptrdiff_t bytes = 0;
+    for (Value *value = NULL; (value = next_reader(recording, bounds, value));) {
+        bytes = smaller(bytes + node_bytes(&value->node), PTRDIFF_MAX / 2);
+    }
+    return bytes;
+}
+
 int protect_readers(Recording *recording, Bounds written)
 {
     Value *first = next_reader(recording, written, NULL);
@@ -60,19 +71,17 @@ int protect_readers(Recording *recording, Bounds written)
         return 0;
     }
     Bounds all = value_bounds(first);
-    ptrdiff_t read_bytes = 0;
     for (Value *value = first; value; value = next_reader(recording, written, value)) {
         const Bounds own = value_bounds(value);
         all = (Bounds){own.low < all.low ? own.low : all.low,
                        own.high > all.high ? own.high : all.high};
-        read_bytes = smaller(read_bytes + node_bytes(&value->node), PTRDIFF_MAX / 2);
     }
 
     /* Shifted views of one array share one copy of the bytes that they span. */
     const Shape span = {1, {(ptrdiff_t)(all.high - all.low) + MAX_FUSED_ITEMSIZE}};
     PyArrayObject *shared = NULL;
     Strided bytes = {NULL, {1}};
-    if (read_bytes >= (ptrdiff_t)(all.high - all.low)) {
+    if (bytes_read(recording, written) >= (ptrdiff_t)(all.high - all.low)) {
         shared = allocate_strided(recording, NPY_UBYTE, &span, &bytes);
         if (!shared) {
             return -1;
@@ -118,10 +127,11 @@ typedef struct {
     bool is_read;
 } Search;
 
-static void check_overlap(void *context, Value *array)
+static void check_overlap(void *context, Value *value)
 {
     Search *search = context;
-    search->is_read |= bounds_overlap(value_bounds(array), search->bounds);
+    search->is_read |=
+        value->node.kind == NODE_ARRAY && bounds_overlap(value_bounds(value), search->bounds);
 }
 
 /* Whether any pending Buffer but `spent` reads the memory. With very many, it says yes. */
@@ -134,7 +144,7 @@ static bool has_later_readers(Recording *recording, Bounds bounds, const Buffer 
     FOR_EACH_MEMBER(Buffer, buffer, &recording->buffers)
     {
         if (buffer != spent) {
-            walk_arrays(buffer->value.node, walk, check_overlap, &search);
+            walk_graph(buffer->value.node, walk, check_overlap, &search);
         }
         if (search.is_read || ++tried == MOST_TRIED) {
             return true;
@@ -143,21 +153,31 @@ static bool has_later_readers(Recording *recording, Bounds bounds, const Buffer 
     return false;
 }
 
+/* Has a planned pass fill a new array, and copies that to its target. */
+static int write_by_way_of_copy(Recording *recording, Pass *pass, PyArrayObject *target,
+                                const char *reason)
+{
+    int order[MAX_FUSED_AXES];
+    order_by_strides(order, pass->targets[0].strides, pass->shape.ndim);
+    lay_out(&pass->targets[0], &pass->shape, order, PyArray_ITEMSIZE(target));
+    PyArrayObject *array = NULL;
+    int status = run_into(recording, pass, &array, reason);
+    status = status < 0 ? -1 : PyArray_CopyInto(target, array);
+    Py_XDECREF(array);
+    return status;
+}
+
 /* NumPy's writes are never cut short by Ctrl-C, so neither is this pass. One that would take long
    goes to a new array first. */
 static int write_planned(Recording *recording, Pass *pass, PyArrayObject *target)
 {
     const double work_of_a_second = 1e10;
-    if ((double)pass->work < work_of_a_second) {
-        const int status = execute_pass(recording, pass, false, "writes");
-        release_pass(pass);
-        return status;
+    if ((double)pass->work >= work_of_a_second) {
+        return write_by_way_of_copy(recording, pass, target,
+                                    "Ctrl-C must not cut a long write short");
     }
-    PyArrayObject *array = NULL;
-    lay_out(&pass->targets[0], &pass->shape, NULL, PyArray_ITEMSIZE(target));
-    int status = run_into(recording, pass, &array, "Ctrl-C must not cut a long write short");
-    status = status < 0 ? -1 : PyArray_CopyInto(target, array);
-    Py_XDECREF(array);
+    const int status = execute_pass(recording, pass, false, "writes");
+    release_pass(pass);
     return status;
 }
 
@@ -173,13 +193,18 @@ int write_value(Recording *recording, PyArrayObject *target, const Access *value
     Pass pass;
     start_pass(&pass, &shape);
     add_target(&pass, value, &elements);
+    mark_shared_values(recording, &pass, 2); /* the operation, and its operands */
     if (next_reader(recording, bounds, NULL) && !has_later_readers(recording, bounds, spent)) {
         if (clear_way(recording, &pass) < 0) {
             return -1;
         }
         pass.is_in_place = can_write_in_place(&pass);
-        if (pass.is_in_place) {
-            const int status = write_planned(recording, &pass, target);
+        /* Otherwise either the value or what it reads must be copied, whichever is smaller. */
+        if (pass.is_in_place || PyArray_NBYTES(target) <= bytes_read(recording, bounds)) {
+            const int status = pass.is_in_place
+                                   ? write_planned(recording, &pass, target)
+                                   : write_by_way_of_copy(recording, &pass, target,
+                                                          "the line overwrites what it reads");
             if (status == 0 && spent && spent->value.node) {
                 settle_buffer(recording, spent, NULL);
             }

@@ -1,6 +1,7 @@
 #include "python/fusion/passes.h"
 
 #include "base/float_flags.h"
+#include "python/fusion/sharing.h"
 #include "python/runtime/execution.h"
 
 static const char *const OBSTACLES[OBSTACLE_COUNT] = {
@@ -232,6 +233,7 @@ static int store_waiting(Recording *recording, Waiting *waiting)
         Pass pass;
         start_pass(&pass, &node->shape);
         add_node_to_store(&pass, node);
+        mark_shared_values(recording, &pass, 1);
         status = plan(&pass);
         if (status > 0) {
             status = run_to_store(recording, &pass, waiting->reasons[waiting->count - 1]);
@@ -295,6 +297,7 @@ static int advance(Recording *recording, Buffer **buffers, int count, const char
         add_target(&pass, &buffers[i]->value, &buffers[i]->layout);
         pass.stores_nodes &= reads_whole(&buffers[i]->value, &pass.shape);
     }
+    mark_shared_values(recording, &pass, 1);
     const int planned = plan(&pass);
     if (planned <= 0) {
         return planned < 0 ? -1 : store_obstacles(recording, &pass);
@@ -369,11 +372,27 @@ int compute_buffers(Recording *recording, int graph_size, const char *reason)
 
 /* ---- Bounding the memory that graphs keep alive ---- */
 
-static void add_if_orphan(void *bytes, Value *array)
+static void add_if_orphan(void *bytes, Value *value)
 {
-    if (Py_REFCNT(array->owner) == 1) {
-        *(ptrdiff_t *)bytes += PyArray_NBYTES(array->owner);
+    if (value->owner && Py_REFCNT(value->owner) == 1) {
+        *(ptrdiff_t *)bytes += PyArray_NBYTES(value->owner);
     }
+}
+
+/* Begins a walk that passes over the stored arrays for which the function still has a name. */
+static int64_t walk_past_named(Recording *recording)
+{
+    enum { MOST_NAMES = 64 };
+    const int64_t walk = ++recording->walks;
+    Ring *member = recording->buffers.previous;
+    for (int i = 0; i < MOST_NAMES && member != &recording->buffers; i++) {
+        Node *node = MEMBER_OF(member, Buffer)->value.node;
+        if (node->kind == NODE_ARRAY) {
+            value_of(node)->last_walk = walk;
+        }
+        member = member->previous;
+    }
+    return walk;
 }
 
 int trim_graphs(Recording *recording, int gain)
@@ -388,7 +407,7 @@ int trim_graphs(Recording *recording, int gain)
         Buffer *buffer = MEMBER_OF(member, Buffer);
         Node *node = buffer->value.node;
         ptrdiff_t orphaned = 0;
-        walk_arrays(node, ++recording->walks, add_if_orphan, &orphaned);
+        walk_graph(node, walk_past_named(recording), add_if_orphan, &orphaned);
         if (is_pending(node) && node->kind != NODE_EXTENSION && orphaned >= NEGLIGIBLE_BYTES &&
             orphaned / gain >= node_bytes(node)) {
             return store_node(recording, node, "it was keeping more memory alive than it takes");
@@ -405,7 +424,6 @@ static Node *storable_on_the_way(const Pass *pass)
 {
     const Obstacle *obstacle = &pass->obstacles[0];
     return pass->obstacle_count == 1 && obstacle->kind == OBSTACLE_REUSED &&
-                   obstacle->node != pass->outputs[0].node &&
                    shapes_are_equal(&obstacle->node->shape, &pass->shape)
                ? obstacle->node
                : NULL;
@@ -420,6 +438,7 @@ int reduce_value(Recording *recording, const Access *value, const Shape *shape,
         start_pass(&pass, shape);
         add_target(&pass, value, layout);
         pass.fold = fold;
+        mark_shared_values(recording, &pass, !recording->is_handled_array_named);
         status = plan(&pass);
         Node *stored = status == 0 ? storable_on_the_way(&pass) : NULL;
         if (stored) {

@@ -270,7 +270,6 @@ void note_reuse(Recording *recording, const Value *value)
 Value *new_pending(Recording *recording, NodeKind kind, int type, const Shape *shape,
                    const Access *inputs, int input_count, int cost)
 {
-    enum { COST_OF_NODE_AT_MOST = 16 };
     const Site site = current_site(recording);
     Value *value = new_value(recording, kind, type);
     if (!value) {
@@ -283,6 +282,7 @@ Value *new_pending(Recording *recording, NodeKind kind, int type, const Shape *s
     lay_out(&node->array, shape, NULL, number_size(node->number));
     value->site = (Site){Py_XNewRef(site.code), Py_XNewRef(site.globals), site.offset};
     value->oldest = node->serial;
+    value->own_cost = cost;
     int size = 1;
     for (int i = 0; i < input_count; i++) {
         const Value *input = value_of(retain(inputs[i].node));
@@ -299,7 +299,7 @@ Value *new_pending(Recording *recording, NodeKind kind, int type, const Shape *s
     const int64_t made = node->serial - value->oldest + 1;
     value->graph_size = made < size ? (int)made : size;
     value->nesting += kind == NODE_EXTENSION;
-    node->cost = (int)smaller(cost, (ptrdiff_t)value->graph_size * COST_OF_NODE_AT_MOST);
+    node->cost = (int)smaller(cost, (ptrdiff_t)value->graph_size * SLOW_COST);
     return value;
 }
 
@@ -391,8 +391,7 @@ void store_in(Recording *recording, Value *value, PyArrayObject *owner, const St
     free_dead(recording);
 }
 
-void walk_arrays(Node *root, int64_t walk, void (*visit)(void *context, Value *array),
-                 void *context)
+void walk_graph(Node *root, int64_t walk, ValueVisitor *visit, void *context)
 {
     Value *waiting = value_of(root)->last_walk == walk ? NULL : value_of(root);
     value_of(root)->last_walk = walk;
@@ -400,9 +399,7 @@ void walk_arrays(Node *root, int64_t walk, void (*visit)(void *context, Value *a
     while (waiting) {
         Value *value = waiting;
         waiting = value->next;
-        if (value->node.kind == NODE_ARRAY) {
-            visit(context, value);
-        }
+        visit(context, value);
         for (int i = 0; i < value->node.input_count; i++) {
             Value *input = value_of(value->node.inputs[i].node);
             if (input->last_walk != walk) {

@@ -30,6 +30,9 @@ typedef struct Ring {
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* The costs of an operation that is no link of a chain: a comparison, and an exponential. */
+enum { QUICK_COST = 2, SLOW_COST = 16 };
+
 typedef struct Value {
     Node node; /* first, so that a node leads to its Value. While it is pending, its array has the
                   strides that storing it will give. */
@@ -42,6 +45,8 @@ typedef struct Value {
     Site site;
     const char *name; /* in warnings */
     int warned_flags;
+    int own_cost;            /* without that of its inputs */
+    int inner_references;    /* from within one graph, while those are being counted */
     struct Value *extension; /* borrowed: the latest that pads it, or NULL */
     struct Value *next;      /* in a list of work to do */
 
@@ -105,7 +110,8 @@ typedef struct {
     Value *dead;
     PyObject *replaced_owners;
 
-    Site caller; /* borrowed: the user's line, while padext._fuse acts for it */
+    Site caller;                 /* borrowed: the user's line, while padext._fuse acts for it */
+    bool is_handled_array_named; /* then, whether the function holds the array on afterwards */
     Site reused_sites[MOST_REUSED_SITES]; /* borrowed, and only compared */
     int reused_site_count;
     PyObject *error_state, *warning_filters;
@@ -200,9 +206,10 @@ void end_pass(Recording *recording);
 /* Remembers that what this Value's line makes is needed by several passes. */
 void note_reuse(Recording *recording, const Value *value);
 
-/* Calls `visit` for each array in a graph that this walk has not reached yet. */
-void walk_arrays(Node *root, int64_t walk, void (*visit)(void *context, Value *array),
-                 void *context);
+typedef void ValueVisitor(void *context, Value *value);
+
+/* Visits each Value in a graph that this walk has not reached yet, after one of its readers. */
+void walk_graph(Node *root, int64_t walk, ValueVisitor *visit, void *context);
 
 static inline Bounds value_bounds(const Value *value)
 {

@@ -71,6 +71,7 @@ static int reshape_access(Reshaping *reshaping, const Access *access, Access *re
         if (twin) {
             twin->node.operation = node->operation;
             twin->node.cost = node->cost;
+            twin->own_cost = value->own_cost;
             twin->name = value->name;
             twin->warned_flags = value->warned_flags;
             reshaping->originals[reshaping->count] = node;

@@ -46,8 +46,9 @@ typedef enum { FOR_EACH_OPERATOR(OPERATOR_NUMBER) OPERATOR_COUNT } Operator;
     X(modular_power) X(filters_name) X(implementation_name) X(mode_name) X(out_name) X(array_name) \
     X(array_priority_name) X(numpy_ufuncs) X(shared_keywords) X(takes_dict_widths) X(writers)      \
     X(resolve) X(power_ufunc) X(watched_flags) X(error_state) X(default_error_state)               \
-    X(warnings_namespace) X(warnings_context) X(give_warnings) X(restore_deeply) X(square) \
-    X(copy_modes) X(elides_temporaries)
+    X(warnings_namespace) X(warnings_context) X(give_warnings) X(restore_deeply) X(square)         \
+    X(copy_modes) X(elides_temporaries) X(partial) X(captured_by) X(explain_refusal)               \
+    X(route_name) X(find_route_name) X(assign_row)
 /* clang-format on */
 
 #define DECLARE_TOOL(name) PyObject *name;

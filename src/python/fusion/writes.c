@@ -29,7 +29,7 @@ static int update_of(Recording *recording, const Deferred *view, const Access *v
         return 0;
     }
     const Access inputs[] = {buffer->value, *value};
-    Value *update = new_pending(recording, NODE_UPDATE, buffer->type, &buffer->shape, inputs, 2, 0);
+    Value *update = new_pending(recording, NODE_UPDATE, buffer->type, &buffer->shape, inputs, 2, 1);
     if (!update) {
         return -1;
     }

@@ -11,13 +11,15 @@ import pickle
 import sys
 import threading
 import types
+import warnings
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from compare import assert_same
-from fusing import check_fused, check_one_pass, count_passes, grid, heat, laplacian
+from engines import run_python
+from fusing import check_fused, check_one_pass, count_passes, grid, heat, laplacian, true_array
 
 import padext
 
@@ -39,6 +41,41 @@ def test_the_function_keeps_its_name_signature_and_pickle():
     assert str(inspect.signature(documented)) == "(u, rate=0.1)"
     assert pickle.loads(pickle.dumps(documented)) is documented
     assert_same(documented(rate=0.2, u=grid(5, 6)), heat(grid(5, 6), 0.2))
+
+
+def test_a_function_that_is_fused_under_another_name_pickles():
+    for fused in padext.fuse(heat), padext.fuse(functools.partial(heat, rate=0.1)):
+        fused(grid(5, 6))
+        copied = pickle.loads(pickle.dumps(fused))
+        assert_same(copied(grid(5, 6)), heat(grid(5, 6)))
+        assert copied.explain(grid(5, 6)).startswith("1 pass")
+
+
+def test_so_does_one_in_a_script():
+    source = """
+        import pickle, numpy as np, padext
+        @padext.fuse
+        def step(u, *, by=2):
+            return u * by
+        print(pickle.loads(pickle.dumps(step))(np.arange(3)))
+    """
+    assert run_python(source).strip() == "[0 2 4]"
+
+
+def test_a_warning_about_the_caller_names_the_caller():
+    @padext.fuse
+    def outdated(u):
+        warnings.warn("outdated", FutureWarning, stacklevel=2)
+
+    with pytest.warns(FutureWarning) as caught:
+        outdated(grid(3))
+    assert caught[0].filename == __file__
+
+
+def test_keywords_that_a_partial_holds_stay_real():
+    u = grid(3)
+    held = functools.partial(padext.fuse(lambda u: is_deferred(held.keywords["u"])), u=u)
+    assert not held() and held.keywords["u"] is u
 
 
 def generator():
@@ -208,7 +245,7 @@ def test_anything_else_gets_real_arrays(use):
 def test_a_computed_array_has_the_strides_that_numpy_gives(arrange):
     def sums(u):
         arrays = u * 2, u.copy(), np.roll(u, 1, 0), np.pad(u, 1), u.astype("f4"), np.ones_like(u)
-        return [(np.asarray(each).strides, each.sum(), each[::2].sum()) for each in arrays]
+        return [(true_array(each).strides, each.sum(), each[::2].sum()) for each in arrays]
 
     check_fused(sums, make=lambda: (arrange(grid(20, 30, 10)),))
 
@@ -250,7 +287,7 @@ def test_results_are_real_inside_containers():
 def test_views_of_one_result_still_share_memory():
     def views(u):
         v = u + 1
-        return v, v[1:], v, np.asarray(v), np.asarray(u)
+        return v, v[1:], v, true_array(v), true_array(u)
 
     u = grid(4)
     whole, part, again, converted, given = padext.fuse(views)(u)
@@ -302,7 +339,7 @@ def test_an_array_that_is_left_elsewhere_acts_as_its_array():
 
 def test_a_call_keeps_nothing_alive():
     u = grid(50, 50)
-    result = padext.fuse(lambda u: heat(np.asarray(heat(u)) + u))(u)
+    result = padext.fuse(lambda u: heat(true_array(heat(u)) + u))(u)
     references = weakref.ref(u), weakref.ref(result)
     del u, result
     gc.collect()

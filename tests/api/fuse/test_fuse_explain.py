@@ -64,7 +64,7 @@ def test_on_a_method_the_instance_is_passed_first():
 
 def test_the_line_that_takes_a_real_array_is_named():
     def step(u):
-        return np.asarray(u) + 1
+        return type(np.asarray(u))
 
     report = padext.fuse(step).explain(grid(3))
     assert f"{line_with(step, 'asarray')}: np.asarray" in report

@@ -28,6 +28,7 @@ SHAPE = 70, 90
         lambda u: (u + 1).T.swapaxes(0, 1)[..., 3] / 2,
         lambda u: np.diff(u * u, 2, axis=0),
         lambda u: np.diff(u > 5),
+        lambda u: np.diff(u, append=u[:, -1:]) + np.diff(u, axis=0, prepend=0),
         lambda u: np.hypot(*np.gradient(u, 0.5, 2)),
         lambda u: np.gradient(u.astype("u1"), axis=1, edge_order=2),
         lambda u: (u + 1).reshape(70, 1, 90) * 2,
@@ -57,6 +58,16 @@ def test_this_stays_deferred(function):
 def test_long_rows_are_right_up_to_their_ends(shape, mode):
     check_one_pass(lambda u: (laplacian(u, mode), laplacian(u, mode)[::-1, ::-1] + u), grid(*shape))
     check_one_pass(lambda u: laplacian(u, mode)[:, ::2].max(), grid(*shape))
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("shape", [(30, 400, 3), (12, 9, 700), (700, 9, 12)])
+def test_the_rim_of_a_large_volume_is_right(shape, order):
+    def step(u):
+        p = np.pad(u, [(1, 1), (2, 0), (0, u.shape[2] > 3)], "reflect")[:, :, -u.shape[2] :]
+        return p[2:, 2:] - np.exp(p[:-2, :-2]) * u
+
+    check_one_pass(step, np.asarray(grid(*shape), order=order))
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -142,6 +153,55 @@ def test_every_own_loop_matches_its_ufunc_on_special_values(engine, dtype):
         check_fused(links, a, b)
 
 
+@pytest.mark.parametrize(
+    "engine", [each for each in ENGINES if each[1:3] == ENGINES[0][1:3]], ids=str
+)
+@pytest.mark.parametrize("dtype", ["u1", "i1", "?"])
+def test_every_comparison_of_bytes_matches_its_ufunc(engine, dtype):
+    """As booleans, the bytes above 1 are true too."""
+    ufuncs = [np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal]
+    ufuncs += [np.logical_and, np.logical_or, np.bitwise_and, np.bitwise_or]
+
+    def links(a, b):
+        results = [a.astype("u1"), (a > b).astype("i1") - b]
+        for ufunc in ufuncs:
+            results += [ufunc(a, b), ufunc(b, a * b)]
+            results += [each for s in scalars for each in (ufunc(a, s), ufunc(s, a))]
+        return results
+
+    values = np.array([0, 1, 2, 77, 127, 128, 129, 254, 255], "u1").view(dtype)
+    scalars = list(values)
+    a, b = (each.ravel() for each in np.meshgrid(values, values))
+    with running_on(engine):
+        check_fused(links, a, b)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_a_division_by_any_power_of_two_is_exact(dtype):
+    info = np.finfo(dtype)
+    powers = np.ldexp(np.ones((), dtype), np.arange(info.minexp - info.nmant, info.maxexp))
+    u = np.tile(special_values(np.dtype(dtype)), 3)
+    with np.errstate(all="ignore"):
+        check_fused(lambda u: [u / (sign * p) for p in powers for sign in (1, -1)], u)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "u1", "?"])
+@pytest.mark.parametrize(
+    "ends",
+    [
+        lambda u: dict(prepend=0),
+        lambda u: dict(append=0.5, n=2),
+        lambda u: dict(prepend=u[:2], append=np.ones((1, 6), "i2"), axis=0),
+        lambda u: dict(append=u[:, :0]),
+        lambda u: dict(append=[[1]] * 5),
+        lambda u: dict(prepend=np.float32(1), axis=-2),
+    ],
+)
+def test_diff_takes_its_ends_as_numpy_does(dtype, ends):
+    for u in grid(5, 6, dtype=dtype), np.asfortranarray(grid(5, 6, dtype=dtype)):
+        check_fused(lambda u: np.diff(u, **ends(u)), u)
+
+
 @pytest.mark.parametrize("engine", ENGINES, ids=str)
 def test_results_do_not_depend_on_tiers_or_threads(engine):
     def step(u):
@@ -215,3 +275,43 @@ def test_shared_values_are_not_computed_again_and_again():
 
 def test_results_of_one_shape_share_a_pass():
     assert count_passes(lambda u, v: (heat(u) * v, heat(v) * u), grid(*SHAPE), grid(*SHAPE)) == 1
+
+
+def passes_with(function, text, *args):
+    return padext.fuse(function).explain(*args).count(text)
+
+
+def test_a_slow_named_value_is_computed_once():
+    def normalise(u):
+        magnitude = np.hypot(u, u[::-1])
+        return magnitude / magnitude.max()
+
+    def fill_gaps(u):
+        angle = np.arctan2(u, u[::-1])
+        u[angle > 1] = 0
+        return (angle * 2).cumsum(), angle + 1
+
+    for function, text in (normalise, "np.hypot"), (fill_gaps, "np.arctan2"):
+        check_fused(function, grid(*SHAPE))
+        assert passes_with(function, text, grid(*SHAPE)) == 1
+
+
+def test_but_a_slow_temporary_is_not_stored():
+    def add(u):
+        u += np.exp(-u)
+
+    u = grid(1000, 1000)
+    for function in add, lambda u: np.exp(-u).max(), lambda u: np.max(np.exp(-u)):
+        assert peak_bytes(function, u) < MIB
+
+
+def test_a_test_for_convergence_shares_the_pass_of_its_step():
+    def iterate(u):
+        for _ in range(10):
+            new = heat(u)
+            change = np.abs(new - u).max()
+            u = new
+        return u, change
+
+    check_fused(iterate, grid(*SHAPE))
+    assert count_passes(iterate, grid(*SHAPE)) == 11

@@ -1,11 +1,23 @@
 """Views stay views, and an operation reads what its operands held when its line ran."""
 
+import functools
+import operator
 import types
 
 import numpy as np
 import pytest
 from compare import assert_same
-from fusing import check_fused, check_one_pass, count_passes, grid, heat, laplacian, peak_bytes
+from fusing import (
+    assert_alike,
+    check_fused,
+    check_one_pass,
+    count_passes,
+    grid,
+    heat,
+    laplacian,
+    peak_bytes,
+    true_array,
+)
 
 import padext
 
@@ -36,6 +48,7 @@ WRITES = [
     "np.fill_diagonal(v, 0)",
     "np.add.at(v, [0, 0], 1)",
     "np.asarray(v)[1:] = 0",
+    "true_array(v)[1:] = 0",
     "memoryview(v)[0, 0] = 0.0",
     "np.lib.stride_tricks.as_strided(v, (2,), (8,))[:] = 0",
     "padext.fill_border(v, 1)",
@@ -45,7 +58,7 @@ WRITES = [
 
 @sizes
 @pytest.mark.parametrize("write", WRITES)
-@pytest.mark.parametrize("target", ["u", "u + 1", "np.array(u)", "np.asarray(u * 2)"])
+@pytest.mark.parametrize("target", ["u", "u + 1", "np.array(u)", "true_array(u * 2)"])
 def test_a_write_shows_in_views_but_not_in_earlier_results(shape, write, target):
     namespace = dict(globals())
     lines = (
@@ -72,7 +85,7 @@ def test_a_real_array_may_be_written_after_it_is_read(shape):
 @sizes
 def test_so_may_a_real_view_of_an_argument(shape):
     def step(u):
-        real = np.asarray(u)[1:]
+        real = true_array(u)[1:]
         first = u * 2 + 1
         real[...] = 0
         del real
@@ -82,9 +95,9 @@ def test_so_may_a_real_view_of_an_argument(shape):
 
 
 def test_fusing_resumes_once_the_real_view_is_dropped():
-    assert count_passes(lambda u: (np.asarray(u)[0, 0], heat(u)), grid(150, 160)) == 1
+    assert count_passes(lambda u: (true_array(u)[0, 0], heat(u)), grid(150, 160)) == 1
     u = grid(1000, 1000)
-    assert peak_bytes(lambda u: (np.asarray(u)[0, 0], heat(u)), u) < u.nbytes + MIB
+    assert peak_bytes(lambda u: (true_array(u)[0, 0], heat(u)), u) < u.nbytes + MIB
 
 
 def overlapping(other):
@@ -101,7 +114,7 @@ def test_arguments_may_overlap(other):
         b += 1
         second = a * 2
         a *= np.sqrt(a)
-        return first, second, np.asarray(b + 1)
+        return first, second, true_array(b + 1)
 
     check_fused(step, make=lambda: overlapping(other))
 
@@ -165,6 +178,71 @@ def test_a_method_may_reach_an_argument_through_its_class():
 
 def test_a_generator_can_shuffle_rows():
     check_fused(lambda u: np.random.default_rng(0).shuffle(u), grid(9, 2))
+
+
+@pytest.mark.filterwarnings("ignore:you are shuffling")
+@pytest.mark.parametrize("make_generator", [np.random.default_rng, np.random.RandomState])
+@pytest.mark.parametrize("shape", [(9,), (30, 2), (9, 3, 2)])
+def test_no_row_is_lost_where_the_shuffle_is_out_of_sight(make_generator, shape):
+    def step(u, mix):
+        v = u * 2
+        mix(u), mix(v)
+        return v
+
+    actual, expected = grid(*shape), grid(*shape)
+    result = padext.fuse(step)(actual, make_generator(0).shuffle)
+    assert_same(result, step(expected, make_generator(0).shuffle))
+    assert_same(actual, expected)
+
+
+def test_other_compiled_code_assigns_rows_as_ever():
+    def step(u):
+        for i, j in (0, 1), (2, 0), (1, 1), (3, 2):
+            operator.setitem(u, i, u[j])
+            operator.setitem(u, j, u[4] + j)
+
+    check_fused(step, grid(5, 3))
+
+
+class Walls:
+    def __init__(self, u):
+        self.u = u
+
+    def clear(self):
+        self.u[0] = 0
+
+
+@pytest.mark.parametrize(
+    "callback_for",
+    [
+        lambda u: lambda: u.fill(0),
+        lambda u: Walls(u).clear,
+        lambda u: functools.partial(np.copyto, u[1:], 0),
+        lambda u: u.sort,
+    ],
+)
+def test_a_callback_may_write_an_argument(callback_for):
+    def step(u, callbacks):
+        before = u * 2
+        callbacks[0]()
+        return before, u + 1
+
+    actual, expected = grid(4, 4), grid(4, 4)
+    results = padext.fuse(step)(actual, [callback_for(actual)])
+    assert_alike(results, step(expected, [callback_for(expected)]))
+
+
+def test_an_update_from_neighbours_stores_only_what_it_writes():
+    def relax(u):
+        u[1:-1:2, 1:-1:2] = (u[:-2:2, 1:-1:2] + u[2::2, 1:-1:2] + u[1:-1:2, 2::2]) / 3
+
+    def spread(u):
+        u[...] = u[0] * 2
+
+    u = grid(1000, 1000)
+    for step, share in (relax, 1 / 4), (spread, 0):
+        check_fused(step, u)
+        assert peak_bytes(step, u) < share * u.nbytes + MIB
 
 
 def test_assignments_to_a_new_array_stay_deferred():
