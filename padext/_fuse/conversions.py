@@ -58,6 +58,7 @@ _DATA = frozenset(
     ]
 )
 _MOST_FUNCTIONS = _MOST_ITEMS = 64
+_ABOUT_THE_MODULE = "__name__", "__loader__", "__spec__"  # for warnings and tracebacks
 _MISSING = object()
 
 
@@ -139,7 +140,7 @@ class Twins:
         if "out" in names.keywords and names.words & _WITH_STRICT_OUT:
             raise NotPlainError("may pass `out` to a method of a real array")
         real = function.__globals__
-        own = {key: real[key] for key in ("__name__", "__loader__", "__spec__") if key in real}
+        own: dict[str, Any] = {key: real[key] for key in _ABOUT_THE_MODULE if key in real}
         own["__builtins__"] = function.__builtins__
         own["__warningregistry__"] = real.setdefault("__warningregistry__", {})
         cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))

@@ -20,6 +20,7 @@ from padext._padext import (
     _deferred_transpose,
     _DeferredArray,
     _is_view,
+    roll,
 )
 
 Array = Any  # a deferred one
@@ -90,6 +91,26 @@ def _fill(a: Array, /, *args: Any, **other: Any) -> Any:
 def _clip(a: Array, /, *args: Any, **kwargs: Any) -> Any:
     """What the method runs, which chooses a ufunc in a way that has changed between versions."""
     return sys.modules["numpy._core._methods"]._clip(a, *args, **kwargs)
+
+
+def _roll_flat(a: Array, /, shift: Any = None, axis: Any = None, *rest: Any, **other: Any) -> Any:
+    """The recorder rolls along axes. What leaves the end of a row here enters the next."""
+    is_usual = 1 < a.ndim <= 3 and a.__class__ is np.ndarray
+    if axis is not None or rest or other or not _is_integer(shift) or not is_usual:
+        return NotImplemented
+    # Each part of the result is a roll along all the axes: its index, the shifts, and the carry.
+    parts: list[tuple[tuple[slice, ...], tuple[int, ...], int]] = [((), (), int(shift))]
+    for length in a.shape[:0:-1]:
+        parts = [
+            ((span, *index), (left % length, *shifts), left // length + carry)
+            for index, shifts, left in parts
+            for span, carry in ((slice(left % length, None), 0), (slice(left % length), 1))
+            if left % length or not carry
+        ]
+    result = np.empty_like(a, order="C")
+    for index, shifts, left in parts:
+        result[..., *index] = roll(a, (left % len(a), *shifts), tuple(range(a.ndim)))[..., *index]
+    return result
 
 
 # ---- Differences ----
@@ -300,6 +321,7 @@ HANDLERS: dict[object, Handler] = {
     np.ones_like: _filled_with(1),
     np.full_like: _full_like,
     "clip": _clip,
+    roll: _roll_flat,
     np.diff: _diff,
     np.gradient: _gradient,
     **_own_code(np.clip),

@@ -81,6 +81,13 @@ static int call_handler(PyObject *handler, Arguments arguments, int held, PyObje
     return *result ? RECORDED : -1;
 }
 
+int dispatch_to_handler(PyObject *function, Arguments arguments, PyObject **result)
+{
+    PyObject *handler =
+        arguments.count > 0 ? find_handler(function, arguments.positional[0]) : NULL;
+    return handler ? call_handler(handler, arguments, HELD_FOR_A_FUNCTION, result) : DECLINED;
+}
+
 /* Any argument but the first may be an `out`, unless padext._fuse knows better. */
 static unsigned written_by(PyObject *key)
 {
@@ -132,9 +139,7 @@ static int record_function(PyObject *function, Arguments arguments, PyObject **r
         PROCEED_IF(arguments.count == 3 && !arguments.keywords);
         return record_ufunc(function, arguments.positional, 3, NULL, NULL, result);
     }
-    PyObject *handler =
-        arguments.count > 0 ? find_handler(function, arguments.positional[0]) : NULL;
-    return handler ? call_handler(handler, arguments, HELD_FOR_A_FUNCTION, result) : DECLINED;
+    return dispatch_to_handler(function, arguments, result);
 }
 
 PyObject *dispatch_function(PyObject *Py_UNUSED(self), PyObject *const *args, Py_ssize_t nargs)

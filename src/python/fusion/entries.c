@@ -1,5 +1,6 @@
 #include "python/fusion/entries.h"
 
+#include "python/fusion/dispatch.h"
 #include "python/fusion/function.h"
 #include "python/fusion/fused_call.h"
 #include "python/fusion/handover.h"
@@ -33,8 +34,10 @@ PyObject *run_beside_fusion(const Call *call, PyObject *module, const char *name
     PyObject *keywords = function ? keywords_except(call, 0, 0) : NULL;
     if (keywords) {
         const bool writes = strcmp(name, "fill_border") == 0 || strcmp(name, "add_windows") == 0;
-        result = call_on_arrays(function, (Arguments){call->args, call->nargs, keywords},
-                                writes ? WRITES_FIRST : WRITES_NOTHING);
+        const Arguments arguments = {call->args, call->nargs, keywords};
+        if (dispatch_to_handler(function, arguments, &result) == DECLINED) {
+            result = call_on_arrays(function, arguments, writes ? WRITES_FIRST : WRITES_NOTHING);
+        }
     }
     Py_XDECREF(function);
     Py_XDECREF(keywords);

@@ -27,6 +27,7 @@ SHAPE = 70, 90
         lambda u: (u * 2)[::-3, None, 4:],
         lambda u: (u + 1).T.swapaxes(0, 1)[..., 3] / 2,
         lambda u: np.diff(u * u, 2, axis=0),
+        lambda u: np.roll(u, 3) - np.roll(u.T, -200).T + np.roll(u * 2, 90),
         lambda u: np.diff(u > 5),
         lambda u: np.diff(u, append=u[:, -1:]) + np.diff(u, axis=0, prepend=0),
         lambda u: np.hypot(*np.gradient(u, 0.5, 2)),
@@ -79,6 +80,12 @@ def test_a_computed_array_can_be_padded(mode, width):
 @pytest.mark.parametrize("mode", MODES)
 def test_a_long_signal_is_right_up_to_its_ends(mode):
     check_one_pass(lambda u: np.diff(np.pad(u, (5, 2), mode), 2)[::-1], grid(100_000))
+
+
+@pytest.mark.parametrize("shape", [(3, 4), (1, 5), (5, 1), (2, 3, 4), (3, 1, 2), (2, 2, 2, 2)])
+def test_a_roll_with_no_axis_runs_on_from_row_to_row(shape):
+    for u in grid(*shape), np.asfortranarray(grid(*shape)):
+        check_fused(lambda u: [np.roll(u, shift) for shift in (*range(-26, 27), (1, 2))], u)
 
 
 def test_operands_broadcast():
