@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import NamedTuple
 
-# Each leads to names that cannot be listed, or rebinds one outside the function.
-_OPEN_ENDED = frozenset(
-    ["IMPORT_NAME", "LOAD_NAME", "LOAD_BUILD_CLASS", "STORE_GLOBAL", "DELETE_GLOBAL"]
-)
+# Each leads to names that cannot be listed.
+_OPEN_ENDED = frozenset(["IMPORT_NAME", "LOAD_NAME", "LOAD_BUILD_CLASS"])
 
 
 class Path(NamedTuple):
@@ -25,7 +23,8 @@ class Names(NamedTuple):
 
     paths: frozenset[Path]
     words: frozenset[str]  # all its globals and attributes
-    keywords: frozenset[str]  # of its calls, among other strings
+    attributes: frozenset[str]  # those that it takes of anything but a path
+    rebound: frozenset[str]  # the globals that it assigns or deletes
     is_closed: bool  # it reaches nothing else, and rebinds nothing outside
 
 
@@ -36,30 +35,31 @@ def _nested_codes(code: CodeType) -> Iterator[CodeType]:
             yield from _nested_codes(constant)
 
 
-def _keywords_in(code: CodeType) -> Iterator[str]:
-    tuples = (each for each in code.co_consts if isinstance(each, tuple))
-    return (word for each in tuples for word in each if isinstance(word, str))
-
-
 @functools.lru_cache(maxsize=256)
 def names_in(code: CodeType) -> Names:
     paths: list[Path] = []
     words: set[str] = set()
-    keywords: set[str] = set()
+    attributes: set[str] = set()
+    rebound: set[str] = set()
     is_closed = True
     for each in _nested_codes(code):
         words.update(each.co_names)
-        keywords.update(_keywords_in(each))
         is_in_path = False
         for instruction in dis.get_instructions(each):
             kind, name = instruction.opname, instruction.argval
             is_free = kind.endswith("_DEREF") and name in code.co_freevars
+            takes_attribute = kind in ("LOAD_ATTR", "LOAD_METHOD")
             if kind == "LOAD_GLOBAL" or (is_free and kind == "LOAD_DEREF"):
                 paths.append(Path(name, is_free))
                 is_in_path = True
-            elif is_in_path and kind in ("LOAD_ATTR", "LOAD_METHOD"):
+            elif is_in_path and takes_attribute:
                 paths[-1] = paths[-1]._replace(attributes=(*paths[-1].attributes, name))
+            elif takes_attribute:
+                attributes.add(name)
             elif kind != "EXTENDED_ARG":
                 is_in_path = False
-                is_closed = is_closed and not is_free and kind not in _OPEN_ENDED
-    return Names(frozenset(paths), frozenset(words), frozenset(keywords), is_closed)
+                rebound.update([name] if kind.endswith("_GLOBAL") else [])
+                is_closed = is_closed and not (is_free or rebound or kind in _OPEN_ENDED)
+    return Names(
+        frozenset(paths), frozenset(words), frozenset(attributes), frozenset(rebound), is_closed
+    )

@@ -11,14 +11,15 @@ import functools
 import itertools
 import math
 import warnings
-from collections.abc import Callable, Mapping
-from types import CellType, FunctionType, ModuleType, SimpleNamespace
+from collections.abc import Mapping
+from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from padext import _padext
 from padext._fuse.bytecode import Path, names_in
+from padext._fuse.names import MISSING, Place, read_place
 
 _CONVERSIONS = np.asarray, np.asanyarray, np.ascontiguousarray, np.asfortranarray, np.array
 _STAND_INS = {id(each): functools.partial(_padext._hand_over_to, each) for each in _CONVERSIONS}
@@ -47,9 +48,9 @@ _HARMLESS = frozenset(
         ],
     )
 )
-# As a method of a real array, each refuses a deferred `out`.
+# As a method of a real array, each refuses a deferred array for its output.
 _WITH_STRICT_OUT = frozenset(
-    ["argmax", "argmin", "choose", "compress", "cumprod", "cumsum", "dot", "round", "take", "trace"]
+    "argmax argmin choose compress conj conjugate cumprod cumsum dot round take trace".split()  # noqa: SIM905
 )
 _DATA = frozenset(
     [
@@ -59,7 +60,6 @@ _DATA = frozenset(
 )
 _MOST_FUNCTIONS = _MOST_ITEMS = 64
 _ABOUT_THE_MODULE = "__name__", "__loader__", "__spec__"  # for warnings and tracebacks
-_MISSING = object()
 
 
 class NotPlainError(Exception):
@@ -75,7 +75,7 @@ def _is_harmless(value: object) -> bool:
     )
 
 
-def _is_data(value: Any, depth: int = 3) -> bool:
+def _is_inert(value: Any, depth: int = 3) -> bool:
     """Whether it leads to no code but NumPy's."""
     kind = type(value)
     if kind in _DATA:
@@ -83,12 +83,7 @@ def _is_data(value: Any, depth: int = 3) -> bool:
     if kind not in (tuple, list, dict, set, frozenset):
         return _is_harmless(value)
     items = value.values() if kind is dict else value
-    return depth > 0 and len(items) <= _MOST_ITEMS and all(_is_data(i, depth - 1) for i in items)
-
-
-def _is_constant(value: Any) -> bool:
-    """An empty list or dict is there to be filled, perhaps with arrays that should be real."""
-    return _is_data(value) and not (type(value) in (list, dict) and not value)
+    return depth > 0 and len(items) <= _MOST_ITEMS and all(_is_inert(i, depth - 1) for i in items)
 
 
 def _is_namespace(value: object, attribute: str) -> bool:
@@ -96,14 +91,28 @@ def _is_namespace(value: object, attribute: str) -> bool:
     if isinstance(value, ModuleType):
         return True
     is_own = attribute in getattr(value, "__dict__", ()) and not hasattr(type(value), attribute)
-    return is_own and not isinstance(value, type) and not _is_harmless(value)
+    is_code = isinstance(value, type | FunctionType | _padext._FusedBase)
+    return is_own and not is_code and not _is_harmless(value)
 
 
-def _content_of(cell: CellType) -> object:
-    try:
-        return cell.cell_contents
-    except ValueError:
-        return _MISSING
+class _Overlay(dict[str, Any]):
+    """A twin's view of a namespace. What it lacks is read from the real one as that is now."""
+
+    def __init__(self, real: Mapping[str, Any]) -> None:
+        self.real = real
+
+    def __missing__(self, name: str) -> Any:
+        return self.real[name]
+
+
+class _Members:
+    """The same for the attributes of a module or an object."""
+
+    def __init__(self, real: object) -> None:
+        self.__real = real
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.__real, name)
 
 
 class Twins:
@@ -111,85 +120,85 @@ class Twins:
 
     def __init__(self, function: FunctionType) -> None:
         self.converts = False
+        self.data: list[Place] = []  # which may change between calls
+        self._code: list[tuple[Place, object]] = []  # what was found plain, and where
         self._twins: dict[FunctionType, FunctionType] = {}
-        # The code that was found plain: each place, and what it held.
-        self._code: list[tuple[Callable[[], object], object]] = []
-        # The data, which may change between calls: each place, and where a twin has a copy.
-        self._data: list[tuple[Callable[[], object], dict[str, Any], str]] = []
         self.function = self._twin_of(function)
 
     def is_outdated(self) -> bool:
-        """Whether a name has been given to other code."""
-        return any(read() is not held for read, held in self._code)
+        """Whether a name has been given to other code, or a function has been changed."""
+        return any(read_place(place) is not held for place, held in self._code) or any(
+            own.__code__ is not twin.__code__
+            or own.__defaults__ is not twin.__defaults__
+            or own.__kwdefaults__ is not twin.__kwdefaults__
+            for own, twin in self._twins.items()
+        )
 
-    def get_ready(self, arguments: tuple[object, ...]) -> bool:
-        """Brings the twins' data up to date. Returns whether they can take this call."""
-        for read, copies, name in self._data:
-            if not _is_constant(value := read()):
-                return False
-            copies[name] = value
-        return all(map(_is_data, arguments))
+    def can_take(self, arguments: tuple[object, ...]) -> bool:
+        return all(map(_is_inert, (*arguments, *map(read_place, self.data))))
 
     def _twin_of(self, function: FunctionType) -> FunctionType:
         if function in self._twins:
             return self._twins[function]
-        names = names_in(function.__code__)
-        defaults = function.__defaults__, function.__kwdefaults__
-        if len(self._twins) == _MOST_FUNCTIONS or not names.is_closed or not _is_data(defaults):
+        code, defaults = function.__code__, (function.__defaults__, function.__kwdefaults__)
+        names = names_in(code)
+        if len(self._twins) == _MOST_FUNCTIONS or not names.is_closed or not _is_inert(defaults):
             raise NotPlainError(f"runs {function.__name__}, whose reach cannot be listed")
-        if "out" in names.keywords and names.words & _WITH_STRICT_OUT:
-            raise NotPlainError("may pass `out` to a method of a real array")
+        if getattr(function, "__builtins__", None) is not vars(builtins):
+            raise NotPlainError("has builtins of its own")
+        _check_methods(names.attributes)
         real = function.__globals__
-        own: dict[str, Any] = {key: real[key] for key in _ABOUT_THE_MODULE if key in real}
-        own["__builtins__"] = function.__builtins__
+        own = _Overlay(real)
+        own.update({key: real[key] for key in _ABOUT_THE_MODULE if key in real})
+        own["__builtins__"] = vars(builtins)
         own["__warningregistry__"] = real.setdefault("__warningregistry__", {})
-        cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+        cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
         own_cells = {
-            name: cell if _is_constant(_content_of(cell)) else CellType()
+            name: cell if _is_inert(read_place(cell)) else CellType()
             for name, cell in cells.items()
         }
-        twin = FunctionType(function.__code__, own, None, defaults[0], tuple(own_cells.values()))
+        twin = FunctionType(code, own, None, defaults[0], tuple(own_cells.values()))
         twin.__kwdefaults__ = defaults[1]
         self._twins[function] = twin
-        for name in "__code__", "__defaults__", "__kwdefaults__":
-            self._watch(functools.partial(getattr, function, name))
         free: dict[str, Any] = {}
         for path in names.paths:
             if path.is_free:
-                self._copy(path, functools.partial(_content_of, cells[path.name]), free)
+                self._follow(path, cells[path.name], free)
+            elif path.name in real:
+                self._follow(path, (real, path.name), own)
             else:
-                self._copy_global(path, real, own)
+                self._code.append(((real, path.name), MISSING))
+                self._follow(path, (vars(builtins), path.name), own)
         for name, value in free.items():
             if own_cells[name] is not cells[name]:
                 own_cells[name].cell_contents = value
         return twin
 
-    def _watch(self, read: Callable[[], object]) -> None:
-        self._code.append((read, read()))
-
-    def _copy_global(self, path: Path, real: Mapping[str, Any], copies: dict[str, Any]) -> None:
-        builtin = getattr(builtins, path.name, _MISSING)
-        self._copy(path, functools.partial(real.get, path.name, builtin), copies)
-
-    def _copy(self, path: Path, read: Callable[[], object], copies: dict[str, Any]) -> None:
-        """Puts what a twin should find along a path in `copies`."""
-        value, name = read(), path.name
+    def _follow(self, path: Path, place: Place, overlay: dict[str, Any]) -> None:
+        """Checks what lies along a path, and puts in `overlay` what a twin should find instead."""
+        value, name = read_place(place), path.name
         if path.attributes and _is_namespace(value, path.attributes[0]):
             inner = Path(path.attributes[0], False, path.attributes[1:])
-            members = vars(copies.setdefault(name, SimpleNamespace()))
-            self._copy(inner, functools.partial(getattr, value, inner.name, _MISSING), members)
-        elif id(value) in _STAND_INS:
+            members = vars(overlay.setdefault(name, _Members(value)))
+            self._follow(inner, (vars(value), inner.name), members)
+        elif id(value) in _STAND_INS and not path.attributes:
             self.converts = True
-            copies[name] = _STAND_INS[id(value)]
+            overlay[name] = _STAND_INS[id(value)]
         elif _is_harmless(value) and not (value is np.ndarray and path.attributes):
-            copies[name] = value
+            overlay[name] = value
         elif isinstance(value, FunctionType) and not path.attributes:
-            copies[name] = self._twin_of(value)
+            overlay[name] = self._twin_of(value)
         elif isinstance(value, _padext._FusedBase) and not path.attributes:
-            self._copy(path, functools.partial(getattr, value, "__wrapped__"), copies)
-        elif _is_constant(value) and value is not np.ndarray:
-            self._data.append((read, copies, name))
+            self._follow(path, (vars(value), "__wrapped__"), overlay)
+        elif _is_inert(value) and value is not np.ndarray:
+            _check_methods(frozenset(path.attributes))
+            self.data.append(place)
             return
         else:
             raise NotPlainError(f"names {name}, which may need a true ndarray")
-        self._watch(read)
+        self._code.append((place, value))
+
+
+def _check_methods(names: frozenset[str]) -> None:
+    if strict := names & _WITH_STRICT_OUT:
+        raise NotPlainError(f"calls the method {min(strict)}, whose output must be a true ndarray")

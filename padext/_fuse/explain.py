@@ -47,7 +47,7 @@ def _describe_pass(
 def _describe_store(site: Site, origin: Site, reason: str | None, consumer: Any) -> str | None:
     if reason is None:  # a result
         return None
-    if reason.endswith("needed") and (name := getattr(consumer, "__name__", None)):
+    if name := getattr(consumer, "__name__", None):
         reason += f" by {name}"
     array = "a copy" if origin[0] is None else f"the array from {_place(origin)}"
     return f"  stored {array}, because {reason}" + ("" if _is_own(site) else f" ({_place(site)})")

@@ -5,6 +5,7 @@ NotImplemented for anything unusual, wrong calls included, and NumPy then works 
 """
 
 import functools
+import itertools
 import math
 import sys
 from collections.abc import Callable
@@ -28,7 +29,7 @@ Handler = Callable[..., Any]
 
 _WHOLE = (slice(None),)
 _NOTHING = object()
-_ENDS = frozenset([int, float, np.float32, np.float64, np.ndarray, _DeferredArray])
+_TYPES_OF_ENDS = frozenset([int, float, np.float32, np.float64, np.ndarray, _DeferredArray])
 _ORDERS = "C", "F", "A", "K"
 _COUNT = type(np.count_nonzero([1]))  # an int until NumPy 2.3
 
@@ -54,19 +55,32 @@ def _new(like: Array, content: Any, dtype: Any, order: Any) -> Any:
     return _deferred_copy(like, content, like.dtype if dtype is None else np.dtype(dtype), order)
 
 
+def _are_needless(keywords: dict[str, Any], **defaults: str) -> bool:
+    """Whether they change nothing for an array of no subclass."""
+    return all(
+        type(value) is bool if key == "subok" else type(value) is str and value == defaults.get(key)
+        for key, value in keywords.items()
+    )
+
+
 def _astype(
     a: Array, /, dtype: Any = None, order: Any = "K", *rest: Any, copy: Any = True, **other: Any
 ) -> Any:
-    if dtype is None or rest or other or type(copy) is not bool:
+    if (
+        dtype is None
+        or rest
+        or not _are_needless(other, casting="unsafe")
+        or type(copy) is not bool
+    ):
         return NotImplemented
     if not copy and np.dtype(dtype) == a.dtype:
-        return a if order == "K" else NotImplemented
+        return a if order == "K" and not other else NotImplemented
     return _new(a, a, dtype, order)
 
 
 def _copier(default_order: str) -> Handler:
     def copy(a: Array, /, order: Any = default_order, *rest: Any, **other: Any) -> Any:
-        return NotImplemented if rest or other else _new(a, a, None, order)
+        return NotImplemented if rest or not _are_needless(other) else _new(a, a, None, order)
 
     return copy
 
@@ -74,7 +88,7 @@ def _copier(default_order: str) -> Handler:
 def _full_like(
     a: Array, /, fill_value: Any, dtype: Any = None, order: Any = "K", *rest: Any, **other: Any
 ) -> Any:
-    return NotImplemented if rest or other else _new(a, fill_value, dtype, order)
+    return NotImplemented if rest or not _are_needless(other) else _new(a, fill_value, dtype, order)
 
 
 def _filled_with(value: int) -> Handler:
@@ -107,9 +121,10 @@ def _roll_flat(a: Array, /, shift: Any = None, axis: Any = None, *rest: Any, **o
             for span, carry in ((slice(left % length, None), 0), (slice(left % length), 1))
             if left % length or not carry
         ]
-    result = np.empty_like(a, order="C")
+    result: Array = np.empty_like(a, order="C")
     for index, shifts, left in parts:
-        result[..., *index] = roll(a, (left % len(a), *shifts), tuple(range(a.ndim)))[..., *index]
+        rolled: Array = roll(a, (left % len(a), *shifts), tuple(range(a.ndim)))
+        result[..., *index] = rolled[..., *index]
     return result
 
 
@@ -124,8 +139,9 @@ def _neighbours(axis: int) -> tuple[tuple[slice, ...], tuple[slice, ...]]:
 def _joined(a: Array, axis: int, prepend: Any = _NOTHING, append: Any = _NOTHING) -> Any:
     """As np.diff concatenates them."""
     given = {side: end for side, end in enumerate([prepend, append]) if end is not _NOTHING}
-    is_usual = a.flags.c_contiguous and min(a.shape) > 1 and a.__class__ is np.ndarray
-    if not is_usual or not all(type(end) in _ENDS for end in given.values()):
+    is_in_c_order = all(outer > inner for outer, inner in itertools.pairwise((*a.strides, 0)))
+    is_usual = is_in_c_order and min(a.shape) > 1 and a.__class__ is np.ndarray
+    if not is_usual or not all(type(end) in _TYPES_OF_ENDS for end in given.values()):
         return NotImplemented
     ends = {
         side: end if isinstance(end, np.ndarray) else np.asarray(end) for side, end in given.items()
@@ -202,9 +218,22 @@ def _gradient(f: Array, /, *steps: Any, axis: Any = None, edge_order: Any = 1) -
 # ---- Reductions of a whole array ----
 
 
+def _are_all_axes(axis: Any, a: Array) -> bool:
+    axes = axis if type(axis) is tuple else (axis,)
+    are_valid = len(axes) == a.ndim and all(_is_axis(each, a) for each in axes)
+    return are_valid and len({each % a.ndim for each in axes}) == a.ndim
+
+
+def _extreme(result: Any, a: Array) -> Any:
+    """None is a zero. Its sign is beyond doubt only if no zero is negative."""
+    if result is not None:
+        return result
+    return NotImplemented if (np.signbit(a) & (a == 0)).any() else a.dtype.type(0)
+
+
 def _reducer(ufunc: np.ufunc | None, finish: Callable[[Any, Array], Any]) -> Handler:
     def reduce(a: Array, /, axis: Any = None, *rest: Any, out: Any = None, **other: Any) -> Any:
-        if axis is not None or out is not None or rest or other:
+        if not (axis is None or _are_all_axes(axis, a)) or out is not None or rest or other:
             return NotImplemented
         result = _deferred_reduce(a, ufunc)
         return result if result is NotImplemented else finish(result, a)
@@ -212,11 +241,17 @@ def _reducer(ufunc: np.ufunc | None, finish: Callable[[Any, Array], Any]) -> Han
     return reduce
 
 
-_max = _reducer(np.maximum, lambda result, a: result)
-_min = _reducer(np.minimum, lambda result, a: result)
+_max = _reducer(np.maximum, _extreme)
+_min = _reducer(np.minimum, _extreme)
 _any = _reducer(None, lambda count, a: np.bool_(count > 0))
 _all = _reducer(None, lambda count, a: np.bool_(count == a.size))
-_count_nonzero = _reducer(None, lambda count, a: _COUNT(count))
+_count = _reducer(None, lambda count, a: _COUNT(count))
+
+
+def _count_nonzero(a: Array, /, *rest: Any, **other: Any) -> Any:
+    """With an axis, the count has another type."""
+    return NotImplemented if rest or other else _count(a)
+
 
 # ---- Views ----
 
@@ -314,6 +349,11 @@ def _own_code(*functions: Any) -> dict[object, Handler]:
 # By NumPy's function, or by the name of a method or an attribute.
 HANDLERS: dict[object, Handler] = {
     "astype": _astype,
+    np.astype: lambda a, /, *dtype, **copy: (
+        _astype(a, *dtype, **copy)
+        if len(dtype) == 1 and copy.keys() <= {"copy"}
+        else NotImplemented
+    ),
     "copy": _copier("C"),
     np.copy: _copier("K"),
     np.empty_like: _filled_with(0),

@@ -2,7 +2,8 @@
 
 import builtins
 import functools
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Mapping
 from types import BuiltinMethodType, CellType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
@@ -12,97 +13,121 @@ from padext._fuse.bytecode import names_in
 from padext._padext import _FusedBase
 
 # A namespace and a key in it, or the cell of a closure.
-Place = tuple[Any, Any] | CellType
+Place = tuple[Mapping[str, Any], str] | CellType
 
+MISSING = object()
 _MOST_FUNCTIONS = 32
+_CODE = ModuleType, type, FunctionType, staticmethod, classmethod, _FusedBase, np.ufunc
 
 
-def underlying_function(function: object) -> object:
-    """The function that a method, a partial or a callable object runs."""
-    while isinstance(function, MethodType | functools.partial):
-        function = function.__func__ if isinstance(function, MethodType) else function.func
-    if isinstance(function, _FusedBase):
-        return underlying_function(vars(function)["__wrapped__"])
-    return function if isinstance(function, FunctionType) else type(function).__call__
+def read_place(place: Place) -> Any:
+    """What it holds, or MISSING."""
+    if not isinstance(place, CellType):
+        return place[0].get(place[1], MISSING)
+    try:
+        return place.cell_contents
+    except ValueError:
+        return MISSING
 
 
-def _is_data(value: object) -> bool:
-    """Whether it is, or might be rebound to, something that holds an array."""
-    return not isinstance(value, ModuleType | type | FunctionType | _FusedBase | np.ufunc)
+def unbind(function: Any) -> "functools.partial[Any]":
+    """The function that a method, a partial or a callable object runs, with what that holds."""
+    args: tuple[Any, ...] = ()
+    keywords: dict[str, Any] = {}
+    while True:
+        if isinstance(function, MethodType):
+            function, args = function.__func__, (function.__self__, *args)
+        elif type(function) is functools.partial:
+            args, keywords = (*function.args, *args), function.keywords | keywords
+            function = function.func
+        elif isinstance(function, _FusedBase):
+            function = vars(function)["__wrapped__"]
+        elif isinstance(call := _class_member(type(function), "__call__"), FunctionType):
+            function, args = call, (function, *args)
+        else:
+            return functools.partial(function, *args, **keywords)
 
 
-def _own_places(function: FunctionType) -> Iterator[tuple[Place, object]]:
-    """Each place with its present value."""
-    paths, names, *_ = names_in(function.__code__)
+def _class_member(owner: type, name: str) -> object:
+    return next((vars(each)[name] for each in owner.__mro__ if name in vars(each)), None)
+
+
+def _may_hold_arrays(value: object) -> bool:
+    """Or whether its place might be given to something that does."""
+    return not isinstance(value, _CODE)
+
+
+def _members_named(owner: type | ModuleType, words: frozenset[str]) -> Iterator[Place]:
+    for each in owner.__mro__[:-1] if isinstance(owner, type) else [owner]:
+        yield from ((vars(each), word) for word in words if word in vars(each))
+
+
+def _own_places(function: FunctionType) -> Iterator[Place]:
+    names = names_in(function.__code__)
     namespace = function.__globals__
-    for name in {path.name for path in paths if not path.is_free}:
+    for name in {path.name for path in names.paths if not path.is_free} | names.rebound:
         if name in namespace or not hasattr(builtins, name):
+            yield namespace, name
             value = namespace.get(name)
-            yield (namespace, name), value
             if isinstance(value, ModuleType | type) and value is not np:
-                members = vars(value)
-                yield from (((members, key), members[key]) for key in names if key in members)
+                yield from _members_named(value, names.words)
     for cell in function.__closure__ or ():
-        try:
-            yield cell, cell.cell_contents
-        except ValueError:  # it is not assigned yet
-            yield cell, None
+        yield cell
+        if isinstance(value := read_place(cell), ModuleType | type) and value is not np:
+            yield from _members_named(value, names.words)
     for default in *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values():
         if not isinstance(default, int | float | str | None):
-            yield ((default,), 0), default
+            yield CellType(default)
+    if not names.words.isdisjoint(["globals", "eval", "exec", "modules"]):
+        yield CellType(namespace)
 
 
-def _bound_values(function: object) -> Iterator[object]:
-    while isinstance(function, MethodType | functools.partial):
-        if isinstance(function, MethodType):
-            yield function.__self__
-            function = function.__func__
-        else:
-            yield from (*function.args, *function.keywords.values())
-            function = function.func
-    if not isinstance(function, FunctionType):
-        yield function
-
-
-def _class_places(function: FunctionType, owner: type) -> Iterator[tuple[Place, object]]:
-    """The methods and class attributes that it might reach through an instance of `owner`."""
-    for ancestor in owner.__mro__[:-1]:
-        members = vars(ancestor)
-        for key in names_in(function.__code__).words & members.keys():
-            yield (members, key), members[key]
-
-
-def captured_by(callback: object) -> tuple[object, ...]:
+def captured_by(callback: Any) -> tuple[object, ...]:
     """The data that a function, a method or a partial carries with it or names itself."""
-    if isinstance(callback, BuiltinMethodType):
-        return (callback.__self__,)
-    function = underlying_function(callback)
-    places = _own_places(function) if isinstance(function, FunctionType) else ()
-    return (*_bound_values(callback), *(value for _, value in places if _is_data(value)))
+    bound = unbind(callback)
+    found = [*bound.args, *bound.keywords.values()]
+    if isinstance(bound.func, FunctionType):
+        found += map(read_place, _own_places(bound.func))
+    elif isinstance(bound.func, BuiltinMethodType):
+        found.append(bound.func.__self__)
+    return tuple(filter(_may_hold_arrays, found))
 
 
 class Reach(NamedTuple):
     places: tuple[Place, ...]
-    # NumPy's generators warn when they shuffle anything but a true ndarray, and refuse an axis.
-    shuffles: bool
+    # The name of a function in it that takes a deferred array for something else, or "". NumPy's
+    # generators shuffle it as a list, and torch.asarray reads it as raw bytes.
+    misreader: str
 
 
 def reach_of(function: object, args: tuple[object, ...]) -> Reach:
-    """That of the function, of the helpers in its module, and of its first argument's methods."""
-    bound = list(_bound_values(function))
-    places: list[Place] = [((value,), 0) for value in bound]
-    owners = [type(each) for each in (*bound, *args)[:1] if not isinstance(each, np.ndarray)]
-    first = underlying_function(function)
-    functions = [first] if isinstance(first, FunctionType) else []
+    """That of the function, of the helpers in its module, and of the methods that it may call."""
+    if not isinstance(function, FunctionType):
+        return Reach((CellType(function),), "")
+    places: list[Place] = []
+    functions = [function]
+    owners = [type(each) for each in args[:1] if not isinstance(each, np.ndarray)]
+    torch_asarray = getattr(sys.modules.get("torch"), "asarray", None)
     for each in functions:  # which grows meanwhile
-        inherited = (found for owner in owners for found in _class_places(each, owner))
-        for place, value in (*_own_places(each), *inherited):
-            if _is_data(value):
+        words = names_in(each.__code__).words
+        if "shuffle" in words:
+            return Reach((), "shuffle")
+        found = list(_own_places(each))
+        kinds = [type(value) for value in map(read_place, found)]
+        owners += [kind for kind in kinds if kind.__module__ == each.__module__]
+        for owner in set(owners):
+            found += _members_named(owner, words | {"__call__"})
+        for place in found:
+            value = read_place(place)
+            if torch_asarray and value is torch_asarray:
+                return Reach((), "torch.asarray")
+            if _may_hold_arrays(value):
                 places.append(place)
-            elif isinstance(value, FunctionType | _FusedBase) and len(functions) < _MOST_FUNCTIONS:
-                value = getattr(value, "__wrapped__", value)
-                if isinstance(value, FunctionType) and value not in functions:
-                    is_helper = value.__globals__ is each.__globals__ or isinstance(place, CellType)
-                    functions += [value] if is_helper else []
-    shuffles = any("shuffle" in names_in(each.__code__).words for each in functions)
-    return Reach(tuple(places), shuffles)
+                continue
+            helper = (
+                value if isinstance(value, ModuleType) else getattr(value, "__wrapped__", value)
+            )
+            if isinstance(helper, FunctionType) and helper not in functions:
+                is_near = helper.__globals__ is each.__globals__ or isinstance(place, CellType)
+                functions += [helper] if is_near and len(functions) < _MOST_FUNCTIONS else []
+    return Reach(tuple(places), "")

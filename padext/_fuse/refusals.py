@@ -1,7 +1,7 @@
 """For compiled code that tells a deferred array from a true ndarray."""
 
 import re
-import threading
+import sys
 from typing import Any
 
 import numpy as np
@@ -24,23 +24,23 @@ def explain_refusal(error: BaseException) -> None:
         error.add_note(_NOTE)
 
 
-_swap = threading.local()
-
-
-def assign_row(array: Any, index: int, content: Any) -> None:
-    """`array[index] = content`, when compiled code does that.
+def assign_row(array: Any, index: int, content: Any, begun: tuple[Any, ...] | None) -> Any:
+    """`array[index] = content`, when compiled code does that. Returns `begun` for the next time.
 
     NumPy's generators shuffle anything but a true ndarray by `x[i], x[j] = x[j], x[i]`. Rows are
-    views, so that would lose row `i`. The second assignment therefore gets that row as it was.
+    views, so that would lose row `i`. So if the same call goes straight on to assign that row back,
+    it gets the row as it was.
     """
     row = array[index]
+    caller = sys._getframe(1)
+    call = id(caller), caller.f_lasti
     if not (isinstance(row, np.ndarray) and np.may_share_memory(array, content)):
         array[index] = content
-        return
-    move = row.__array_interface__, content.__array_interface__
-    undoing, displaced = vars(_swap).pop("begun", (None, None))
-    if move == undoing:
-        content = displaced
-    else:
-        _swap.begun = move[::-1], row.copy()
+        return None
+    target, source = (repr(each.__array_interface__) for each in (row, content))
+    if begun and begun[:-1] == (*call, target, source):
+        row[...] = np.frombuffer(begun[-1], row.dtype).reshape(row.shape)
+        return None
+    displaced = row.tobytes()
     array[index] = content
+    return *call, source, target, displaced

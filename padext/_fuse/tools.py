@@ -1,19 +1,18 @@
 """What the recorder needs from Python. src/python/fusion/tools.h lists the names that it reads."""
 
 import builtins
-import collections
 import contextvars
 import functools
 import operator
 import sys
 import warnings
-from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
+from types import CodeType
 from typing import Any
 
 import numpy as np
 
 from padext import _padext
-from padext._fuse import names, refusals
+from padext._fuse import names, refusals, restore
 from padext._fuse.explain import line_of
 from padext._fuse.handlers import HANDLERS, HANDLERS_IF_PENDING
 
@@ -28,6 +27,7 @@ filters_name, implementation_name, out_name, mode_name = "filters", "_implementa
 route_name, find_route_name = "_route", "_find_route"
 partial, captured_by = functools.partial, names.captured_by
 explain_refusal, assign_row = refusals.explain_refusal, refusals.assign_row
+restore_deeply = restore.restore_deeply
 array_name, array_priority_name = "__array__", "__array_priority__"
 
 # ---- Which calls can be recorded ----
@@ -43,7 +43,7 @@ numpy_ufuncs = frozenset(
 )
 # Those of np.pad and np.roll. NumPy refuses padext's own.
 shared_keywords = frozenset(
-    ["pad_width", "mode", "constant_values", "reflect_type", "shift", "axis"]
+    ["array", "a", "pad_width", "mode", "constant_values", "reflect_type", "shift", "axis"]
 )
 copy_modes = frozenset(["constant", "edge", "wrap", "reflect", "symmetric"])
 takes_dict_widths = np.lib.NumpyVersion(np.__version__) >= "2.4.0"
@@ -151,60 +151,3 @@ def give_warnings(counts: dict[tuple[tuple[CodeType | None, int], str, int], lis
                 module=namespace.get("__name__", "<string>"),
                 registry=namespace.setdefault("__warningregistry__", {}),
             )
-
-
-# ---- After the call ----
-
-_MOST_ITEMS_SEARCHED = 20_000  # beyond those of the arguments and the result themselves
-_OPAQUE = type, ModuleType, FunctionType, np.ndarray, np.generic, str, bytes, int, float
-
-
-def _settled(value: Any, found: collections.deque[Any], depth: int = 0) -> Any:
-    """`value` with real arrays. Holders that can be changed in place are put in `found`."""
-    kind = type(value)
-    if kind is _padext._DeferredArray:
-        return _padext._settle(value)
-    if issubclass(kind, tuple) and (kind is tuple or hasattr(kind, "_make")) and depth < 100:
-        items = [_settled(item, found, depth + 1) for item in value]
-        if any(map(operator.is_not, items, value)):
-            return tuple(items) if kind is tuple else value._make(items)
-    elif value is not None and not issubclass(kind, _OPAQUE):
-        found.append(value)
-    return value
-
-
-def _restore_in_place(holder: Any, found: collections.deque[Any]) -> int:
-    """Returns how many items it has looked at."""
-    kind = type(holder)
-    items: list[tuple[Any, Any, Any]] = []  # each with the function that replaces it
-    for base in list, collections.deque:
-        if issubclass(kind, base):
-            items += [(base.__setitem__, *item) for item in enumerate(base.__iter__(holder))]
-    if issubclass(kind, dict):
-        items += [(dict.__setitem__, *item) for item in dict.items(holder)]
-    if kind.__dictoffset__:
-        found.append(object.__getattribute__(holder, "__dict__"))
-    for ancestor in kind.__mro__:
-        for name, slot in vars(ancestor).items() if "__slots__" in vars(ancestor) else ():
-            if isinstance(slot, MemberDescriptorType):
-                items.append((object.__setattr__, name, builtins.getattr(holder, name, None)))
-    for replace, key, item in items:
-        if (real := _settled(item, found)) is not item:
-            replace(holder, key, real)
-    return len(items)
-
-
-def restore_deeply(result: Any, args: tuple[Any, ...], kwargs: dict[str, Any] | None) -> Any:
-    """Replaces the deferred arrays that lie deep in the result or the arguments."""
-    found: collections.deque[Any] = collections.deque()
-    result = _settled(result, found)
-    _settled((*args, *(kwargs or {}).values()), found)
-    seen: dict[int, Any] = {}
-    outermost, searched = len(found), 0
-    while found and searched < _MOST_ITEMS_SEARCHED:
-        holder = found.popleft()
-        if id(holder) not in seen:
-            seen[id(holder)] = holder
-            count = _restore_in_place(holder, found)
-            searched += count if len(seen) > outermost else 0
-    return result

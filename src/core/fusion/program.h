@@ -30,7 +30,8 @@ typedef struct StageWindow {
 
 typedef enum { TERM_CONSTANT, TERM_ARRAY, TERM_STAGED, TERM_COMPUTED } TermKind;
 
-/* Where a computed term's elements are kept for its readers. Each serves more than the last. */
+/* Where a computed term's elements are kept for its readers. A later home serves the readers of
+   the earlier ones too. */
 typedef enum {
     HOME_REGISTERS, /* only the next link reads it */
     HOME_STRIP,     /* only its own chain does, so a few vectors at a time are enough */

@@ -136,7 +136,8 @@ static void assign_buffers(Program *program)
         }
         for (int i = 0; i < term->input_count; i++) {
             FusedTerm *input = term->inputs[i];
-            if (--input->uses == 0 && input->kind == TERM_COMPUTED) {
+            if (--input->uses == 0 && input->kind == TERM_COMPUTED &&
+                input->home != HOME_REGISTERS) {
                 input->next_of_node = dying;
                 dying = input;
             }

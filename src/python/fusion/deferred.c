@@ -188,7 +188,7 @@ PyArrayObject *real_array(Deferred *deferred, Use use, PyObject *consumer)
     Recording *recording = deferred->recording;
     lock_recording(recording);
     recording->consumer = consumer;
-    PyArrayObject *array = computed_array(deferred, "a real array is needed");
+    PyArrayObject *array = computed_array(deferred, NEEDED_REAL);
     recording->consumer = NULL;
     if (array && use != USE_READ && protect_readers(recording, array_bounds(array)) < 0) {
         array = NULL;

@@ -98,7 +98,7 @@ static unsigned written_by(PyObject *key)
 /* Whether padext's function reads this call of np.pad or np.roll as NumPy would. */
 static bool is_shared_call(Arguments arguments)
 {
-    bool is_shared = arguments.count > 0;
+    bool is_shared = true;
     for (Py_ssize_t i = 1; i < arguments.count; i++) {
         PyObject *value = arguments.positional[i];
         is_shared = is_shared && (!PyDict_Check(value) || tools.takes_dict_widths == Py_True);

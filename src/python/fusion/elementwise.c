@@ -224,6 +224,25 @@ static int record_call(Recording *recording, PyObject *ufunc, PyObject *const *o
     return RECORDED;
 }
 
+/* A new array for a list or a tuple of Python's numbers, such as a colour; else the operand itself.
+ */
+static PyObject *as_operand(PyObject *operand)
+{
+    if (!PyList_CheckExact(operand) && !PyTuple_CheckExact(operand)) {
+        return operand;
+    }
+    PyObject *items = PySequence_Tuple(operand);
+    bool are_numbers = items;
+    for (Py_ssize_t i = 0; are_numbers && i < PyTuple_GET_SIZE(items); i++) {
+        PyObject *item = PyTuple_GET_ITEM(items, i);
+        are_numbers = PyFloat_CheckExact(item) || PyLong_CheckExact(item);
+    }
+    PyObject *array = are_numbers ? PyArray_FROM_O(items) : NULL;
+    Py_XDECREF(items);
+    PyErr_Clear(); /* NumPy will meet the same error */
+    return array ? array : operand;
+}
+
 int record_ufunc(PyObject *ufunc, PyObject *const *operands, int count, PyObject *out,
                  PyObject *spent, PyObject **result)
 {
@@ -232,7 +251,19 @@ int record_ufunc(PyObject *ufunc, PyObject *const *operands, int count, PyObject
         recording = recording_of(operands[i]);
     }
     PROCEED_IF(recording && count <= MAX_INPUTS);
-    RETURN_LOCKED(recording, record_call(recording, ufunc, operands, count, out, spent, result));
+    PyObject *arrays[MAX_INPUTS] = {NULL};
+    for (int i = 0; i < count; i++) {
+        arrays[i] = as_operand(operands[i]);
+    }
+    lock_recording(recording);
+    const int outcome = record_call(recording, ufunc, arrays, count, out, spent, result);
+    unlock_recording(recording);
+    for (int i = 0; i < count; i++) {
+        if (arrays[i] != operands[i]) {
+            Py_DECREF(arrays[i]);
+        }
+    }
+    return outcome;
 }
 
 /* ---- Copies and assignments ---- */
@@ -352,18 +383,22 @@ int record_assignment(PyObject *array, PyObject *mask, PyObject *content, PyObje
 
 /* ---- Reductions ---- */
 
-/* Which zero or which NaN NumPy gives depends on the order in which it meets them. */
-static bool depends_on_order(const Fold *fold, const Value *reduced)
+/* Which zero or which NaN NumPy gives depends on the order in which it meets them. So a NaN is
+   declined, and a zero whose sign is in doubt is None. */
+static int give_extreme(const Fold *fold, const Value *reduced, PyObject **result)
 {
-    if (!PyTypeNum_ISFLOAT(reduced->type)) {
-        return false;
+    double number = 1;
+    if (PyTypeNum_ISFLOAT(reduced->type)) {
+        active_kernels()->cast((char *)&number, native(NUMBER_FLOAT64), fold->value.bytes,
+                               native(reduced->node.number), &(Nest){ONCE, ONCE, ONCE});
     }
-    double number;
-    active_kernels()->cast((char *)&number, native(NUMBER_FLOAT64), fold->value.bytes,
-                           native(reduced->node.number), &(Nest){ONCE, ONCE, ONCE});
+    PROCEED_IF(number == number);
     const bool has_no_sign = reduced->name && (strcmp(reduced->name, "absolute") == 0 ||
                                                strcmp(reduced->name, "square") == 0);
-    return number != number || (number == 0 && !has_no_sign);
+    *result = number == 0 && !has_no_sign
+                  ? Py_NewRef(Py_None)
+                  : PyArray_Scalar((void *)fold->value.bytes, tools.dtypes[reduced->type], NULL);
+    return *result ? RECORDED : -1;
 }
 
 static int reduce(Recording *recording, PyObject *array, PyObject *ufunc, PyObject **result)
@@ -380,15 +415,15 @@ static int reduce(Recording *recording, PyObject *array, PyObject *ufunc, PyObje
     Access value;
     PROCEED_IF(access_input(recording, &input, ufunc ? input.type : NPY_BOOL, &input.shape, false,
                             &value));
-    int outcome = reduce_value(recording, &value, &input.shape, &input.layout, &fold) < 0 ? -1
-                  : ufunc && depends_on_order(&fold, value_of(value.node)) ? DECLINED
-                                                                           : RECORDED;
-    release(recording, value.node);
-    if (outcome == RECORDED) {
-        *result = ufunc ? PyArray_Scalar(fold.value.bytes, tools.dtypes[input.type], NULL)
-                        : PyLong_FromSsize_t(fold.count);
+    int outcome =
+        reduce_value(recording, &value, &input.shape, &input.layout, &fold) < 0 ? -1 : RECORDED;
+    if (outcome == RECORDED && ufunc) {
+        outcome = give_extreme(&fold, value_of(value.node), result);
+    } else if (outcome == RECORDED) {
+        *result = PyLong_FromSsize_t(fold.count);
         outcome = *result ? RECORDED : -1;
     }
+    release(recording, value.node);
     return outcome;
 }
 

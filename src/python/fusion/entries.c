@@ -164,6 +164,8 @@ static PyMethodDef functions[] = {
     {"_deferred_reshape", deferred_reshape, METH_VARARGS,
      "_deferred_reshape($module, array, shape, /)\n--\n\n"},
     {"_settle", settle, METH_O, "_settle($module, array, /)\n--\n\n"},
+    {"_has_deferred_arrays", has_deferred_arrays, METH_O,
+     "_has_deferred_arrays($module, recording, /)\n--\n\n"},
     {"_compute", compute, METH_O, "_compute($module, array, /)\n--\n\n"},
     {"_is_view", is_view, METH_O, "_is_view($module, array, /)\n--\n\n"},
     {NULL, NULL, 0, NULL},

@@ -65,6 +65,19 @@ static void note_failure(Failure *failure, PyObject **result)
     Py_CLEAR(*result);
 }
 
+static bool is_interrupted(const Failure *failure)
+{
+    return failure->type && !PyErr_GivenExceptionMatches(failure->type, PyExc_Exception);
+}
+
+static const char RECORDING_CAPSULE[] = "padext.recording";
+
+PyObject *has_deferred_arrays(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    const Recording *recording = PyCapsule_GetPointer(capsule, RECORDING_CAPSULE);
+    return recording ? PyBool_FromLong(recording->references > 1) : NULL;
+}
+
 static void restore(const FusedCall *call, Recording *recording, PyObject **result,
                     Failure *failure)
 {
@@ -82,8 +95,11 @@ static void restore(const FusedCall *call, Recording *recording, PyObject **resu
     end_exposures(recording);
     unlock_recording(recording);
     if (recording->references > 1) { /* some deferred array is still alive */
-        real = PyObject_CallFunction(tools.restore_deeply, "OOO", *result ? *result : Py_None,
-                                     call->args, call->keywords ? call->keywords : Py_None);
+        /* After Ctrl-C, what lies outside the arguments is computed only on demand. */
+        real = PyObject_CallFunction(
+            tools.restore_deeply, "NOOON", PyCapsule_New(recording, RECORDING_CAPSULE, NULL),
+            *result ? *result : Py_None, call->args, call->keywords ? call->keywords : Py_None,
+            is_interrupted(failure) ? PyTuple_New(0) : Py_NewRef(call->named));
         if (real && *result) {
             Py_SETREF(*result, Py_NewRef(real));
         }
@@ -100,7 +116,7 @@ static PyObject *end_call(const FusedCall *call, Recording *recording, PyObject 
     lock_recording(recording);
     recording->is_open = false;
     /* After Ctrl-C, only what the arguments hold is computed now. The rest can be on demand. */
-    if (!failure.type || PyErr_GivenExceptionMatches(failure.type, PyExc_Exception)) {
+    if (!is_interrupted(&failure)) {
         compute_buffers(recording, 0, NULL);
         note_failure(&failure, &result);
     }

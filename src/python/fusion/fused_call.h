@@ -16,3 +16,6 @@ PyObject *call_fused(const FusedCall *call);
 /* The array to leave in place of a deferred one when a call ends, as a new reference. It is the
    deferred array itself if that belongs to a call that this thread has yet to end. */
 PyObject *settled_array(PyObject *deferred);
+
+/* For restore_deeply, while it runs: whether any deferred array of its call is still alive. */
+PyObject *has_deferred_arrays(PyObject *module, PyObject *capsule);

@@ -64,10 +64,11 @@ static bool is_of_interest(PyObject *item)
 
 /* A visit may run other threads, so the next three replace an item only if it is still there. */
 
-static int visit_list(PyObject *list, ItemVisitor *visit, void *context)
+static int visit_list(PyObject *list, Py_ssize_t most, ItemVisitor *visit, void *context)
 {
     int status = 0;
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(list) && status == 0; i++) {
+        i = i == most / 2 ? larger(i, PyList_GET_SIZE(list) - most / 2) : i;
         PyObject *item = PyList_GET_ITEM(list, i);
         PyObject *replacement = NULL;
         if (is_of_interest(item)) {
@@ -128,13 +129,13 @@ static int visit_slots(PyObject *object, ItemVisitor *visit, void *context)
     return status;
 }
 
-static int visit_mutable(PyObject *holder, ItemVisitor *visit, void *context)
+static int visit_mutable(PyObject *holder, Py_ssize_t most, ItemVisitor *visit, void *context)
 {
     int status;
 #ifdef Py_GIL_DISABLED
     Py_BEGIN_CRITICAL_SECTION(holder);
 #endif
-    status = PyList_Check(holder)   ? visit_list(holder, visit, context)
+    status = PyList_Check(holder)   ? visit_list(holder, most, visit, context)
              : PyDict_Check(holder) ? visit_dict(holder, visit, context)
                                     : visit_slots(holder, visit, context);
 #ifdef Py_GIL_DISABLED
@@ -152,16 +153,17 @@ int visit_items(PyObject *holder, Py_ssize_t most, ItemVisitor *visit, void *con
                    : 0;
     }
     if (PyList_Check(holder) || PyDict_Check(holder)) {
-        const Py_ssize_t count =
-            PyList_Check(holder) ? PyList_GET_SIZE(holder) : PyDict_GET_SIZE(holder);
-        return count <= most ? visit_mutable(holder, visit, context) : 0;
+        return PyList_Check(holder) || PyDict_GET_SIZE(holder) <= most
+                   ? visit_mutable(holder, most, visit, context)
+                   : 0;
     }
-    if (visit_mutable(holder, visit, context) < 0) {
+    if (visit_mutable(holder, most, visit, context) < 0) {
         return -1;
     }
     PyObject *attributes =
         Py_TYPE(holder)->tp_dictoffset ? PyObject_GenericGetDict(holder, NULL) : NULL;
-    const int status = attributes ? visit_mutable(attributes, visit, context) : leave_to_numpy();
+    const int status =
+        attributes ? visit_mutable(attributes, most, visit, context) : leave_to_numpy();
     Py_XDECREF(attributes);
     return status;
 }

@@ -7,8 +7,9 @@
 /* Sets `*replacement` to a new reference, or leaves it NULL. Returns 0 or -1. */
 typedef int ItemVisitor(void *context, PyObject *item, PyObject **replacement);
 
-/* Visits what a holder holds, unless that is more than `most` items. A tuple with replaced items is
-   made anew, in `*replacement`. Other holders are changed in place. */
+/* Visits what a holder holds. If that is more than `most` items, it visits only the ends of a list,
+   and nothing of the others. A tuple with replaced items is made anew, in `*replacement`. Other
+   holders are changed in place. */
 int visit_items(PyObject *holder, Py_ssize_t most, ItemVisitor *visit, void *context,
                 PyObject **replacement);
 

@@ -214,6 +214,7 @@ int cast_access(Recording *recording, Access *access, const Shape *shape, int ty
                 const char *name, int watched)
 {
     const bool is_from_boolean = access->node->number == NUMBER_BOOL && type != NPY_BOOL;
+    /* A chain can cast booleans only to a type of their own size. */
     const bool is_link = is_from_boolean && number_size(tools.numbers[type]) == 1;
     const bool chooses = is_from_boolean && !is_link && access->node->kind != NODE_CONSTANT;
     Value *cast = chooses ? new_choice(recording, access, shape, type)
@@ -402,7 +403,10 @@ void lay_out_result(Strided *layout, const Shape *shape, int type, const Input *
 
 int bound_graph(Recording *recording, Node *node)
 {
-    enum { LARGEST_GRAPH = 400 };
+    enum { LARGEST_GRAPH = 400, MOST_PENDING_BUFFERS = 1024 };
+    if (recording->buffer_count > MOST_PENDING_BUFFERS) { /* each write must look through them */
+        return compute_buffers(recording, 0, "too many arrays were waiting");
+    }
     if (is_pending(node) && value_of(node)->graph_size > LARGEST_GRAPH) {
         return compute_buffers(recording, LARGEST_GRAPH + 1, "its graph had grown too large");
     }

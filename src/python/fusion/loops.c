@@ -75,10 +75,10 @@ static int kind_of(int type)
 static void choose_link(ResolvedLoop *loop, int count)
 {
     /* A link's operands and result all have one size. */
-    const bool is_even = loop->types[0] == loop->types[count - 1] &&
-                         number_size(tools.numbers[loop->types[0]]) ==
-                             number_size(tools.numbers[loop->types[count]]);
-    const int kind = is_even ? kind_of(loop->types[0]) : 0;
+    const bool has_one_size = loop->types[0] == loop->types[count - 1] &&
+                              number_size(tools.numbers[loop->types[0]]) ==
+                                  number_size(tools.numbers[loop->types[count]]);
+    const int kind = has_one_size ? kind_of(loop->types[0]) : 0;
     loop->cost = SLOW_COST;
     for (size_t i = 0; i < sizeof QUICK_UFUNCS / sizeof *QUICK_UFUNCS; i++) {
         if (strcmp(QUICK_UFUNCS[i].name, loop->name) == 0) {

@@ -242,8 +242,22 @@ static bool is_basic_index(PyObject *index)
     return is_basic;
 }
 
+/* See assign_row in padext._fuse. Returns a new reference, or NULL. */
+static PyObject *exchange_begun_swap(PyObject *self, PyObject *next)
+{
+    Recording *recording = ((Deferred *)self)->recording;
+    lock_recording(recording);
+    PyObject *begun = recording->begun_swap;
+    recording->begun_swap = next;
+    unlock_recording(recording);
+    return begun;
+}
+
 static PyObject *get_item(PyObject *self, PyObject *index)
 {
+    if (((Deferred *)self)->recording->begun_swap) { /* a swap reads both rows before it writes */
+        Py_XDECREF(exchange_begun_swap(self, NULL));
+    }
     Recording *recording = recording_of(self);
     PyObject *result = NULL;
     if (recording && is_basic_index(index)) {
@@ -285,13 +299,24 @@ static int assign_to_view(PyObject *self, PyObject *index, PyObject *content)
     return outcome;
 }
 
+static int assign_row(PyObject *self, PyObject *index, PyObject *content)
+{
+    PyObject *begun = exchange_begun_swap(self, NULL);
+    PyObject *const given[] = {self, index, content, begun ? begun : Py_None};
+    PyObject *next = call_on_arrays(tools.assign_row, (Arguments){given, 4, NULL}, WRITES_FIRST);
+    Py_XDECREF(begun);
+    Py_XDECREF(exchange_begun_swap(self, next));
+    return next ? 0 : -1;
+}
+
 static int set_item(PyObject *self, PyObject *index, PyObject *content)
 {
+    if (content && PyLong_CheckExact(index) && (is_deferred(content) || PyArray_Check(content)) &&
+        !is_interpreted()) {
+        return assign_row(self, index, content);
+    }
     const bool is_basic = is_basic_index(index);
-    const bool may_swap_rows = content && PyLong_CheckExact(index) &&
-                               (is_deferred(content) || PyArray_Check(content)) &&
-                               !is_interpreted();
-    if (content && !may_swap_rows && recording_of(self)) {
+    if (content && recording_of(self)) {
         const int outcome =
             is_basic ? assign_to_view(self, index, content)
                      : record_assignment(self, index, content, spent_operand(self, index));
@@ -307,9 +332,8 @@ static int set_item(PyObject *self, PyObject *index, PyObject *content)
         Py_XDECREF(array);
         return status;
     }
-    PyObject *none =
-        call_on_arrays(may_swap_rows ? tools.assign_row : tools.setitem,
-                       (Arguments){(PyObject *[]){self, index, content}, 3, NULL}, WRITES_FIRST);
+    PyObject *none = call_on_arrays(
+        tools.setitem, (Arguments){(PyObject *[]){self, index, content}, 3, NULL}, WRITES_FIRST);
     Py_XDECREF(none);
     return none ? 0 : -1;
 }

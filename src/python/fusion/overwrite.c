@@ -19,7 +19,8 @@ static int move_to(Recording *recording, Value *value, PyArrayObject *copy, cons
         return -1;
     }
     store_in(recording, value, copy, elements);
-    value->is_private = true;
+    leave_ring(&value->siblings); /* nothing can write the copy */
+    value->siblings = (Ring){&value->siblings, &value->siblings};
     Py_DECREF(copy);
     return 0;
 }
@@ -90,7 +91,7 @@ int protect_readers(Recording *recording, Bounds written)
         memcpy(bytes.data, (const char *)all.low, all.high - all.low); /* NOLINT(*-int-to-ptr) */
     }
     int status = 0;
-    for (Value *value = first; value && status == 0;) {
+    for (Value *value; status == 0 && (value = next_reader(recording, written, NULL));) {
         retain(&value->node);
         Strided elements = value->node.array;
         if (shared) {
@@ -99,9 +100,7 @@ int protect_readers(Recording *recording, Bounds written)
         } else {
             status = copy_elements(recording, value);
         }
-        Value *next = next_reader(recording, written, value);
         release(recording, &value->node);
-        value = next;
     }
     Py_XDECREF(shared);
     return status < 0 || !recording->log ? status : log_event(recording, "copied", PyTuple_New(0));
@@ -111,7 +110,7 @@ int detach_readers(Recording *recording)
 {
     for (Ring *member = recording->arrays.next; member != &recording->arrays;) {
         Value *value = MEMBER_OF(member, Value);
-        if (value->is_private || value->is_spare) {
+        if (value->is_spare) {
             member = member->next;
         } else if (protect_readers(recording, value_bounds(value)) < 0) {
             return -1;
@@ -153,6 +152,29 @@ static bool has_later_readers(Recording *recording, Bounds bounds, const Buffer 
     return false;
 }
 
+/* An array that the function updates in place is better off with memory of its own than with a copy
+   of all that it reads, time after time. */
+static int compute_written_readers(Recording *recording, Bounds bounds, const Buffer *spent)
+{
+    enum { MOST_TRIED = 32 };
+    int tried = 0;
+    for (Ring *member = recording->buffers.next;
+         member != &recording->buffers && tried++ < MOST_TRIED;) {
+        Buffer *buffer = MEMBER_OF(member, Buffer);
+        Search search = {bounds, false};
+        if (buffer->is_written && buffer != spent) {
+            walk_graph(buffer->value.node, ++recording->walks, check_overlap, &search);
+        }
+        if (search.is_read &&
+            compute_buffer(recording, buffer,
+                           "it is updated in place, as is an array that it reads") < 0) {
+            return -1;
+        }
+        member = search.is_read ? recording->buffers.next : member->next;
+    }
+    return 0;
+}
+
 /* Has a planned pass fill a new array, and copies that to its target. */
 static int write_by_way_of_copy(Recording *recording, Pass *pass, PyArrayObject *target,
                                 const char *reason)
@@ -190,6 +212,9 @@ int write_value(Recording *recording, PyArrayObject *target, const Access *value
         elements.strides[i] = PyArray_STRIDE(target, i);
     }
     const Bounds bounds = array_bounds(target);
+    if (compute_written_readers(recording, bounds, spent) < 0) {
+        return -1;
+    }
     Pass pass;
     start_pass(&pass, &shape);
     add_target(&pass, value, &elements);

@@ -11,6 +11,8 @@ static const char *const OBSTACLES[OBSTACLE_COUNT] = {
     [OBSTACLE_NESTED] = "too many pads, shifts or assignments lie on top of it",
 };
 
+const char NEEDED_REAL[] = "a real array is needed";
+
 /* ---- One pass ---- */
 
 typedef struct {
@@ -142,7 +144,9 @@ static int log_store(Recording *recording, const Value *value, const char *reaso
     }
     return log_event(recording, "stored",
                      Py_BuildValue("NzO", describe_site(value->site), reason,
-                                   recording->consumer ? recording->consumer : Py_None));
+                                   recording->consumer && reason == NEEDED_REAL
+                                       ? recording->consumer
+                                       : Py_None));
 }
 
 int run_into(Recording *recording, Pass *pass, PyArrayObject **arrays, const char *reason)

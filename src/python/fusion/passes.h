@@ -5,6 +5,9 @@
 
 #include "python/fusion/recording.h"
 
+/* The reason to which explain adds the function that needs it. */
+extern HIDDEN const char NEEDED_REAL[];
+
 /* Makes a pending node, which is no extension, an array. */
 int store_node(Recording *recording, Node *node, const char *reason);
 

@@ -104,6 +104,7 @@ void release_recording(Recording *recording)
         Py_DECREF(recording->warning_filters);
         Py_XDECREF(recording->warnings);
         Py_XDECREF(recording->log);
+        Py_XDECREF((PyObject *)recording->begun_swap);
         PyMem_Free(recording->exposures);
         keep_idle(recording);
         recording_count--;
@@ -430,8 +431,9 @@ Buffer *new_buffer(Recording *recording, const Access *value, int type, const Sh
     buffer->layout = *layout;
     buffer->small_updates = 0;
     buffer->origin = NULL;
-    buffer->is_reshaped = false;
+    buffer->is_reshaped = buffer->is_written = false;
     join_ring(&recording->buffers, &buffer->siblings);
+    recording->buffer_count++;
     return buffer;
 }
 
@@ -439,6 +441,7 @@ static void end_pending(Recording *recording, Buffer *buffer, PyArrayObject *arr
 {
     Node *node = buffer->value.node;
     leave_ring(&buffer->siblings);
+    recording->buffer_count--;
     buffer->value.node = NULL;
     buffer->array = array;
     node->is_reused = false;

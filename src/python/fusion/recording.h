@@ -30,7 +30,7 @@ typedef struct Ring {
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* The costs of an operation that is no link of a chain: a comparison, and an exponential. */
+/* The costs of an operation that is no link of a chain: a maximum, and an exponential. */
 enum { QUICK_COST = 2, SLOW_COST = 16 };
 
 typedef struct Value {
@@ -54,7 +54,6 @@ typedef struct Value {
     Ring siblings;
     PyArrayObject *owner;
     bool is_spare;        /* it was stored, and no Buffer has taken the array yet */
-    bool is_private;      /* it is a copy that nothing can write */
     struct Value **cache; /* where a Deferred remembers it, or NULL */
 } Value;
 
@@ -67,6 +66,7 @@ typedef struct Buffer {
     Shape shape;
     Strided layout;    /* the strides that NumPy would have given it; no data */
     int small_updates; /* in a row */
+    bool is_written;
     /* A reshaped view has a Buffer of its own, for the memory of its `origin`. Neither can take a
            deferred write, and both become real together. */
     struct Buffer *origin;
@@ -95,7 +95,8 @@ typedef struct {
     PyThreadState *thread; /* that made the call */
     atomic_bool is_open;
 
-    Ring arrays, buffers; /* the Values that are arrays, and the pending Buffers */
+    Ring arrays, buffers;   /* the Values of arrays that can be written; the pending Buffers */
+    ptrdiff_t buffer_count; /* of those */
     int64_t serial, walks;
     ptrdiff_t new_bytes; /* allocated since the graph was last trimmed */
     Exposure *exposures;
@@ -111,14 +112,15 @@ typedef struct {
     PyObject *replaced_owners;
 
     Site caller;                 /* borrowed: the user's line, while padext._fuse acts for it */
-    bool is_handled_array_named; /* then, whether the function holds the array on afterwards */
+    bool is_handled_array_named; /* the handler's first argument is no temporary */
     Site reused_sites[MOST_REUSED_SITES]; /* borrowed, and only compared */
     int reused_site_count;
     PyObject *error_state, *warning_filters;
     bool warnings_may_raise;
     int watched_flags;
-    PyObject *warnings; /* a dict of counts, or NULL */
-    PyObject *log;      /* a list for explain, or NULL */
+    PyObject *warnings;                      /* a dict of counts, or NULL */
+    PyObject *ATOMIC_WITHOUT_GIL begun_swap; /* for assign_row, or NULL */
+    PyObject *log;                           /* a list for explain, or NULL */
     PyObject *consumer; /* borrowed: the function that real arrays are being computed for */
 } Recording;
 

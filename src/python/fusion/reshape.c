@@ -8,8 +8,8 @@ typedef struct {
     Recording *recording;
     const Shape *from, *to;
     int count;
-    /* Each operation that has been made anew, with its borrowed twin. */
-    Node *originals[LARGEST_RESHAPED_GRAPH], *twins[LARGEST_RESHAPED_GRAPH];
+    /* Each operation that has been made anew, with the new node, borrowed. */
+    Node *originals[LARGEST_RESHAPED_GRAPH], *remade[LARGEST_RESHAPED_GRAPH];
 } Reshaping;
 
 static bool is_in_c_order(const Strided *elements, const Shape *shape, Number number)
@@ -26,13 +26,13 @@ static int reshape_array(const Reshaping *reshaping, const Access *access, Node 
     Strided elements;
     lay_out(&elements, reshaping->to, NULL, number_size(value->node.number));
     elements.data = seen.data;
-    Value *twin = new_constant(reshaping->recording, value->type, &(Element){{0}});
-    if (twin) {
-        twin->node.shape = *reshaping->to;
-        store_in(reshaping->recording, twin, value->owner, &elements);
+    Value *made = new_constant(reshaping->recording, value->type, &(Element){{0}});
+    if (made) {
+        made->node.shape = *reshaping->to;
+        store_in(reshaping->recording, made, value->owner, &elements);
     }
-    *result = (Node *)twin;
-    return twin ? RECORDED : -1;
+    *result = (Node *)made;
+    return made ? RECORDED : -1;
 }
 
 /* Sets `result`, whose node is a new reference or NULL. */
@@ -51,7 +51,7 @@ static int reshape_access(Reshaping *reshaping, const Access *access, Access *re
                value->graph_size <= LARGEST_RESHAPED_GRAPH);
     for (int i = 0; i < reshaping->count; i++) {
         if (reshaping->originals[i] == node) {
-            result->node = retain(reshaping->twins[i]);
+            result->node = retain(reshaping->remade[i]);
             return RECORDED;
         }
     }
@@ -64,18 +64,18 @@ static int reshape_access(Reshaping *reshaping, const Access *access, Access *re
         Recording *recording = reshaping->recording;
         const Site caller = recording->caller;
         recording->caller = value->site;
-        Value *twin = new_pending(recording, NODE_OPERATION, value->type, reshaping->to, inputs,
+        Value *made = new_pending(recording, NODE_OPERATION, value->type, reshaping->to, inputs,
                                   node->input_count, 0);
         recording->caller = caller;
-        outcome = twin ? RECORDED : -1;
-        if (twin) {
-            twin->node.operation = node->operation;
-            twin->node.cost = node->cost;
-            twin->own_cost = value->own_cost;
-            twin->name = value->name;
-            twin->warned_flags = value->warned_flags;
+        outcome = made ? RECORDED : -1;
+        if (made) {
+            made->node.operation = node->operation;
+            made->node.cost = node->cost;
+            made->own_cost = value->own_cost;
+            made->name = value->name;
+            made->warned_flags = value->warned_flags;
             reshaping->originals[reshaping->count] = node;
-            reshaping->twins[reshaping->count++] = result->node = &twin->node;
+            reshaping->remade[reshaping->count++] = result->node = &made->node;
         }
     }
     for (int i = 0; i < MAX_INPUTS; i++) {

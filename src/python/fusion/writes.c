@@ -50,6 +50,7 @@ static int update_buffer(Recording *recording, const Deferred *view, const Acces
     }
     Node *old = buffer->value.node;
     buffer->value = updated;
+    buffer->is_written = true;
     release(recording, old);
     const bool is_small = shape_size(&view->view.shape) <= shape_size(&buffer->shape) / 2;
     buffer->small_updates = is_small ? buffer->small_updates + 1 : 0;

@@ -9,8 +9,10 @@ import gc
 import inspect
 import pickle
 import sys
+import textwrap
 import threading
 import types
+import typing
 import warnings
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -51,15 +53,55 @@ def test_a_function_that_is_fused_under_another_name_pickles():
         assert copied.explain(grid(5, 6)).startswith("1 pass")
 
 
-def test_so_does_one_in_a_script():
+def test_a_scripts_function_reaches_a_pool(tmp_path):
+    script = tmp_path / "script.py"
     source = """
-        import pickle, numpy as np, padext
+        import multiprocessing, pickle, numpy as np, padext
         @padext.fuse
         def step(u, *, by=2):
             return u * by
-        print(pickle.loads(pickle.dumps(step))(np.arange(3)))
+        if __name__ == "__main__":
+            assert pickle.loads(pickle.dumps(step)) is step
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                print(pool.apply_async(step, [np.arange(3)]).get(200))
     """
-    assert run_python(source).strip() == "[0 2 4]"
+    script.write_text(textwrap.dedent(source))
+    printed = run_python(
+        "import runpy, sys; runpy.run_path(sys.argv[1], run_name='__main__')", script
+    )
+    assert printed.strip() == "[0 2 4]"
+
+
+def test_tools_for_functions_take_it_for_one():
+    @padext.fuse
+    def step(u: int, rate=0.1, *, more=1):
+        pass
+
+    assert inspect.getfullargspec(step) == inspect.getfullargspec(step.__wrapped__)
+    assert typing.get_type_hints(step) == {"u": int}
+    assert copy.copy(step) is copy.deepcopy(step) is step
+    assert functools.lru_cache(step).explain(1).startswith("0 passes")
+    assert not hasattr(step, "missing")
+
+
+class Field:
+    def __init__(self):
+        self.u = grid(8, 8)
+
+    def __call__(self, rate=0.1):
+        self.u = heat(self.u, rate)
+
+
+@pytest.mark.parametrize(
+    "bind",
+    [lambda field: field, lambda field: field.__call__, lambda f: functools.partial(f, rate=0.1)],
+)
+def test_what_a_bound_method_holds_is_deferred(bind):
+    field = Field()
+    fused = padext.fuse(bind(field))
+    fused()
+    assert fused.explain().startswith("1 pass")
+    assert_same(field.u, heat(heat(grid(8, 8))))
 
 
 def test_a_warning_about_the_caller_names_the_caller():
@@ -322,13 +364,53 @@ def test_that_holds_after_an_exception_too():
     assert_same(fused.u, plain.u)
 
 
+LAST = None
+
+
+def test_what_the_function_assigns_by_name_is_real_afterwards(monkeypatch):
+    def step(u):
+        global LAST
+        nonlocal latest
+        LAST, latest = (u + 1, 2), u + 2
+        history.append({"u": u + 3})
+
+    monkeypatch.setitem(globals(), "LAST", None)
+    history, latest = [], None
+    padext.fuse(step)(grid(3))
+    assert type(LAST[0]) is type(latest) is type(history[0]["u"]) is np.ndarray
+
+
+def test_arrays_are_found_among_many_items():
+    def step(held):
+        held.inner.arrays.insert(0, held.u + 1)
+        return [[held.u * 2] for _ in range(25_000)]
+
+    inner = types.SimpleNamespace(arrays=[0.0] * 100_000)
+    result = padext.fuse(step)(types.SimpleNamespace(u=grid(2), log=[1] * 100_000, inner=inner))
+    assert {type(each) for [each] in result} == {type(inner.arrays[0])} == {np.ndarray}
+
+
+def test_a_long_history_is_not_read_again_after_each_call():
+    class Entry:
+        __slots__ = ["u"]
+
+        def __getattr__(self, name):
+            looked_at.append(self)
+            raise AttributeError(name)
+
+    looked_at, solver = [], Solver()
+    solver.history += [Entry() for _ in range(5000)]
+    padext.fuse(Solver.step)(solver)
+    assert type(solver.history[-1]["u"]) is np.ndarray and len(looked_at) < 500
+
+
 def test_an_array_that_is_left_elsewhere_acts_as_its_array():
-    left = []
     u = grid(5)
     expected = u * 2
-    padext.fuse(lambda u: left.append(u * 2))(u)
+    left = padext.fuse(lambda u: iter([u * 2]))(u)
     u[:] = 0
     [v] = left
+    assert is_deferred(v)
     assert_same(v + 0, expected)
     v[1:] += 1
     expected[1:] += 1

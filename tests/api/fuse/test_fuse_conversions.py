@@ -90,6 +90,8 @@ def importing(u):
         (lambda u: type(np.asarray(u)) is np.ndarray, ()),
         (lambda u: np.ndarray.sum(np.asarray(u)), ()),
         (lambda u: np.ones((5, 5)).dot(np.ones(5), out=np.asarray(u)), ()),
+        (lambda u: np.ones(5).cumsum(0, None, np.asarray(u)), ()),
+        (lambda u: np.asarray(u).size + len(np.asarray.__name__), ()),
         (importing, ()),
     ],
 )
@@ -104,8 +106,8 @@ def test_so_does_a_list_outside():
 
 
 def test_explain_says_what_may_need_one():
-    report = padext.fuse(lambda u: fill(np.asarray(u))).explain(grid(3))
-    assert "np.asarray ends fusing in this function, because it names default_rng" in report
+    report = padext.fuse(lambda u: id(np.asarray(u))).explain(grid(3))
+    assert "np.asarray ends fusing in this function, because it names id" in report
 
 
 def test_names_may_be_given_to_other_things_between_calls(monkeypatch):
@@ -124,6 +126,31 @@ def test_names_may_be_given_to_other_things_between_calls(monkeypatch):
     for offset, change in enumerate(changes):  # noqa: B007 - step reads it
         change()
         assert_same(fused(u), step(u))
+
+
+def test_a_function_that_it_returns_sees_later_changes(monkeypatch):
+    def scaler(u):
+        u = np.asarray(u)
+        return lambda: u * SCALE * SETTINGS.scale
+
+    scaled = padext.fuse(scaler)(np.ones(2))
+    monkeypatch.setitem(globals(), "SCALE", 5)
+    monkeypatch.setattr(SETTINGS, "scale", 7)
+    assert scaled().tolist() == [35, 35]
+
+
+def test_a_helper_may_have_attributes():
+    def helper(u):
+        return u + 1
+
+    helper.scale = 3
+    check_fused(lambda u: helper(np.asarray(u)) * helper.scale, grid(3))
+
+
+def test_a_branch_that_is_not_taken_loads_nothing():
+    lazy = types.ModuleType("lazy")
+    lazy.__getattr__ = pytest.fail
+    check_fused(lambda u: lazy.gpu(u) if u is None else np.asarray(u) + 1, grid(3))
 
 
 def test_a_function_may_rebind_a_global(monkeypatch):

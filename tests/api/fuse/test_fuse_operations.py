@@ -29,6 +29,12 @@ SHAPE = 70, 90
         lambda u: np.diff(u * u, 2, axis=0),
         lambda u: np.roll(u, 3) - np.roll(u.T, -200).T + np.roll(u * 2, 90),
         lambda u: np.diff(u > 5),
+        lambda u: np.diff(u[1:-1, ::2], prepend=0.5),
+        lambda u: np.pad(array=u, pad_width=1)[1:-1, 2:] - np.roll(a=u, shift=1, axis=0),
+        lambda u: np.where(u[:, :3] > 5, u[:, :3] * (0.3, 0.5, 2), [1, 2, 3]),
+        lambda u: np.astype(u * 2, "f4") + u.astype("i2", casting="unsafe", subok=False),
+        lambda u: np.copy(u, subok=True) + np.ones_like(u, subok=False),
+        lambda u: (u + 1).max(axis=(0, -1)),
         lambda u: np.diff(u, append=u[:, -1:]) + np.diff(u, axis=0, prepend=0),
         lambda u: np.hypot(*np.gradient(u, 0.5, 2)),
         lambda u: np.gradient(u.astype("u1"), axis=1, edge_order=2),
@@ -228,6 +234,13 @@ def test_rows_of_every_length_are_computed_whole(dtype):
 @pytest.mark.parametrize("values", [[0.0, -0.0], [-0.0, 0.0], [1, np.nan, -np.nan]])
 def test_an_extreme_has_numpys_sign(values):
     check_fused(lambda u: ((u * 1).max(), (u * 1).min()), np.repeat(values, 5000))
+
+
+def test_an_extreme_of_zero_stores_nothing():
+    u = grid(1000, 1000)
+    for function in (lambda u: np.maximum(u - 5, 0).min()), (lambda u: (u * 0).max()):
+        check_fused(function, u)
+        assert peak_bytes(function, u) < MIB
 
 
 def test_memory_is_the_result_and_a_little_scratch():

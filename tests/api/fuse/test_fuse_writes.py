@@ -201,7 +201,74 @@ def test_other_compiled_code_assigns_rows_as_ever():
             operator.setitem(u, i, u[j])
             operator.setitem(u, j, u[4] + j)
 
+    def there_and_back(u):
+        for i, j in (0, 1), (1, 0):
+            operator.setitem(u, i, u[j])
+        first, second = u[2:4]
+        u.__setitem__(2, second)
+        u.__setitem__(3, first)
+
     check_fused(step, grid(5, 3))
+    check_fused(there_and_back, grid(5, 3))
+
+
+class Source:
+    def inject(self):
+        FIELD[0] = -1
+
+    __call__ = inject
+
+    @staticmethod
+    def drain():
+        FIELD[0] = -1
+
+
+SOURCE = Source()
+
+
+@pytest.mark.parametrize(
+    "line", ["SOURCE.inject()", "SOURCE()", "Source.drain()", "globals()['FIELD'][0] = -1"]
+)
+def test_a_global_object_may_write_an_argument(line, monkeypatch):
+    monkeypatch.setitem(globals(), "FIELD", np.ones(3))
+    made = {}
+    exec(f"def step(u):\n before = u * 2\n {line}\n return before", globals(), made)
+    assert padext.fuse(made["step"])(FIELD).tolist() == [2, 2, 2]
+
+
+def test_an_argument_may_also_end_a_long_list():
+    def step(u, history):
+        before = u * 2
+        history[-1][0] = 0
+        return before
+
+    u = np.ones(3)
+    assert padext.fuse(step)(u, [0] * 10_000 + [u]).tolist() == [2, 2, 2]
+
+
+def test_fields_that_update_each_other_need_no_copies():
+    def leapfrog(e, h):
+        g = np.zeros_like(h)
+        for _ in range(20):
+            h[:, :-1] -= 0.5 * (e[:, 1:] - e[:, :-1])
+            g[:-1] += 0.5 * (e[1:] - e[:-1])
+            e[1:, 1:] += 0.5 * (g[1:, 1:] - g[:-1, 1:] - h[1:, 1:] + h[1:, :-1])
+
+    e, h = grid(700, 700), grid(700, 700, seed=1)
+    check_fused(leapfrog, e[:90, :90], h[:90, :90])
+    assert peak_bytes(leapfrog, e, h) < e.nbytes + MIB
+
+
+def test_snapshots_do_not_pile_up_uncomputed():
+    def record(u):
+        snapshots = []
+        for _ in range(3000):
+            u += 1
+            snapshots.append(np.sort(u) * 2)
+        return snapshots
+
+    check_fused(record, grid(4))
+    assert "too many arrays were waiting" in padext.fuse(record).explain(grid(4))
 
 
 class Walls:
