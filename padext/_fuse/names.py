@@ -112,6 +112,8 @@ def reach_of(function: object, args: tuple[object, ...]) -> Reach:
         words = names_in(each.__code__).words
         if "shuffle" in words:
             return Reach((), "shuffle")
+        if {"torch", "asarray"} <= words:  # even if it imports them itself
+            return Reach((), "torch.asarray")
         found = list(_own_places(each))
         kinds = [type(value) for value in map(read_place, found)]
         owners += [kind for kind in kinds if kind.__module__ == each.__module__]

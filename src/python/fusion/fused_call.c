@@ -15,7 +15,8 @@ PyObject *settled_array(PyObject *deferred)
 
 typedef struct {
     Recording *recording;
-    int levels; /* of holders that are still to be opened */
+    int levels;      /* of holders that are still to be opened */
+    Py_ssize_t most; /* of the items of each */
     bool is_result;
 } Restoration;
 
@@ -36,9 +37,16 @@ static int restore_item(void *context, PyObject *item, PyObject **replacement)
         return 0;
     }
     restoration->levels--;
-    const int status = visit_items(item, MOST_SEARCHED, restore_item, restoration, replacement);
+    const int status = visit_items(item, restoration->most, restore_item, restoration, replacement);
     restoration->levels++;
     return status;
+}
+
+static void restore_arguments(const FusedCall *call, Restoration *restoration)
+{
+    PyObject *args = NULL;
+    visit_arguments(call, restore_item, restoration, &args);
+    Py_XDECREF(args);
 }
 
 /* The first exception of a call, which waits while the call is wound up. */
@@ -81,15 +89,20 @@ PyObject *has_deferred_arrays(PyObject *Py_UNUSED(module), PyObject *capsule)
 static void restore(const FusedCall *call, Recording *recording, PyObject **result,
                     Failure *failure)
 {
+    enum { FEW_ITEMS = 8 };
     PyObject *real = NULL;
-    if (*result && restore_item(&(Restoration){recording, 2, true}, *result, &real) == 0 && real) {
+    if (*result &&
+        restore_item(&(Restoration){recording, 2, MOST_SEARCHED, true}, *result, &real) == 0 &&
+        real) {
         Py_SETREF(*result, real);
     }
     note_failure(failure, result);
-    PyObject *args = NULL;
-    visit_arguments(call, restore_item, &(Restoration){recording, 1, false}, &args);
-    Py_XDECREF(args);
+    restore_arguments(call, &(Restoration){recording, 1, MOST_SEARCHED, false});
     note_failure(failure, result);
+    if (recording->references > 1) { /* most likely at the end of a history */
+        restore_arguments(call, &(Restoration){recording, 3, FEW_ITEMS, false});
+        note_failure(failure, result);
+    }
 
     lock_recording(recording);
     end_exposures(recording);
