@@ -30,16 +30,17 @@ class Survey:
         is_method = bool(scope) and not scope.endswith("<locals>")
         self.route = Route(function, None if self.misreader else places, is_method)
         self.twins: Twins | None = None
-        self.not_plain = ""  # why it has no twin
+        self.not_plain = ""  # why a call does not go to a twin
         if isinstance(function, FunctionType) and not self.misreader:
             try:
                 twins = Twins(function)
             except NotPlainError as cause:
                 self.not_plain = str(cause)
             else:
-                self.twins = twins if twins.converts else None
-                self.not_plain = "is given an object that may need a true ndarray"
-                self.twin_route = Route(twins.function, (*places, *twins.data), is_method)
+                if twins.converts:
+                    self.twins = twins
+                    self.not_plain = "is given an object that may need a true ndarray"
+                    self.twin_route = Route(twins.function, (*places, *twins.data), is_method)
 
     def route_for(self, args: tuple[Any, ...], kwargs: dict[str, Any] | None) -> Route:
         arguments = (*args, *kwargs.values()) if kwargs else args
