@@ -50,6 +50,7 @@ core_library = static_library(
   'core/copy/window.c',
   'core/filter/correlate.c',
   'core/filter/taps.c',
+  'core/fusion/arena.c',
   'core/fusion/interpret.c',
   'core/fusion/plan.c',
   'core/fusion/schedule.c',

@@ -50,7 +50,8 @@ _HARMLESS = frozenset(
 )
 # As a method of a real array, each refuses a deferred array for its output.
 _WITH_STRICT_OUT = frozenset(
-    "argmax argmin choose compress conj conjugate cumprod cumsum dot round take trace".split()  # noqa: SIM905
+    {"argmax", "argmin", "choose", "compress", "conj", "conjugate"}
+    | {"cumprod", "cumsum", "dot", "round", "take", "trace"}
 )
 _DATA = frozenset(
     [
@@ -92,7 +93,7 @@ def _is_namespace(value: object, attribute: str) -> bool:
         return True
     is_own = attribute in getattr(value, "__dict__", ()) and not hasattr(type(value), attribute)
     is_code = isinstance(value, type | FunctionType | _padext._FusedBase)
-    return is_own and not is_code and not _is_harmless(value)
+    return is_own and not is_code and not _is_inert(value)
 
 
 class _Overlay(dict[str, Any]):

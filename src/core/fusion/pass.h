@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/blocks.h"
+#include "core/fusion/arena.h"
 #include "core/fusion/graph.h"
 
 #include <stdatomic.h>
@@ -52,10 +53,7 @@ typedef struct Pass {
     int watched_flags;
     atomic_bool is_folding;
     ptrdiff_t tile[MAX_FUSED_AXES], scratch_bytes;
-    struct Chunk *chunks;
-    char *free;
-    ptrdiff_t free_bytes;
-    alignas(MAX_FUSED_ITEMSIZE) char first_chunk[8 << 10];
+    Arena arena;
 } Pass;
 
 /* Call release_pass afterwards, whatever this returns. */

@@ -3,10 +3,9 @@
  */
 #include "core/fusion/program.h"
 
-#include "core/settings.h"
+#include "base/tuning.h"
 
 enum {
-    CHUNK_BYTES = 16 << 10,
     /* In additions for each element: */
     TRIVIAL_COST = 2, /* computing this twice is quicker than a window */
     NOTABLE_COST = 5, /* about what it costs to store an element and read it back */
@@ -15,10 +14,6 @@ enum {
     MOST_NESTED_STAGES = 16,
     MOST_MARGIN_POINTS = 2048,
 };
-
-typedef struct Chunk {
-    alignas(MAX_FUSED_ITEMSIZE) struct Chunk *next;
-} Chunk;
 
 typedef struct Visit {
     Node *node;
@@ -31,38 +26,16 @@ typedef struct {
     FusedStage *stages; /* the innermost first */
 } Planner;
 
-void *take_memory(Pass *pass, size_t size)
-{
-    const ptrdiff_t bytes = (ptrdiff_t)((size + sizeof(Chunk) - 1) / sizeof(Chunk) * sizeof(Chunk));
-    if (bytes > pass->free_bytes) {
-        Chunk *chunk = scratch_allocate(CHUNK_BYTES);
-        if (!chunk) {
-            return NULL;
-        }
-        chunk->next = pass->chunks;
-        pass->chunks = chunk;
-        pass->free = (char *)(chunk + 1);
-        pass->free_bytes = CHUNK_BYTES - (ptrdiff_t)sizeof(Chunk);
-    }
-    void *memory = pass->free;
-    pass->free += bytes;
-    pass->free_bytes -= bytes;
-    return memory;
-}
-
+/* Zeroed memory that lasts as long as the pass, or NULL. */
 static ALWAYS_INLINE void *take(Pass *pass, size_t size)
 {
-    void *memory = take_memory(pass, size);
+    void *memory = take_memory(&pass->arena, size);
     return memory ? memset(memory, 0, size) : NULL;
 }
 
 void release_pass(Pass *pass)
 {
-    while (pass->chunks) {
-        Chunk *chunk = pass->chunks;
-        pass->chunks = chunk->next;
-        scratch_release(chunk);
-    }
+    close_arena(&pass->arena);
 }
 
 /* ---- Terms ---- */
@@ -404,7 +377,7 @@ static Status finish_plan(const Planner *planner)
     double work = 0;
     for (Program *program = pass->programs; program; program = program->next) {
         program->forwards = can_forward(program) && !(program == pass->root && pass->fold);
-        TRY(schedule_program(pass, program));
+        TRY(schedule_program(&pass->arena, program));
     }
     for (int i = 0; i < pass->output_count; i++) {
         const double cost = (double)pass->outputs[i].node->cost;
@@ -428,9 +401,7 @@ Status plan_pass(Pass *pass)
     pass->programs = NULL;
     pass->watched_flags = 0;
     atomic_init(&pass->is_folding, false);
-    pass->chunks = NULL;
-    pass->free = pass->first_chunk;
-    pass->free_bytes = sizeof pass->first_chunk;
+    open_arena(&pass->arena);
 
     Planner planner = {.pass = pass};
     pass->root =

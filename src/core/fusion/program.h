@@ -109,11 +109,8 @@ static inline int strip_view(const Program *program, int buffer)
     return operand_count(program) + buffer;
 }
 
-/* Memory that lasts as long as the pass, or NULL. */
-void *take_memory(Pass *pass, size_t size);
-
 /* Groups the computed terms into chains, and gives them buffers. */
-Status schedule_program(Pass *pass, Program *program);
+Status schedule_program(Arena *arena, Program *program);
 
 /* Sets the pass's tile and scratch_bytes. Returns false if no tile's scratch is small enough. */
 bool choose_tile(Pass *pass);

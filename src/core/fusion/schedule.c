@@ -169,10 +169,10 @@ static void add_link(const Program *program, ChainPlan *chain, Opcode opcode,
     }
 }
 
-static Status list_links(Pass *pass, const Program *program, FusedTerm *first)
+static Status list_links(Arena *arena, const Program *program, FusedTerm *first)
 {
     ChainPlan *chain = &first->chain;
-    chain->links = take_memory(pass, LINKS_PER_TERM * (size_t)chain->term_count * sizeof(Link));
+    chain->links = take_memory(arena, LINKS_PER_TERM * (size_t)chain->term_count * sizeof(Link));
     if (!chain->links) {
         return STATUS_NO_MEMORY;
     }
@@ -210,7 +210,7 @@ static void form_chains(Program *program)
     }
 }
 
-Status schedule_program(Pass *pass, Program *program)
+Status schedule_program(Arena *arena, Program *program)
 {
     program->widest_item = 1;
     program->narrowest_chained_item = MAX_VECTOR_BYTES;
@@ -231,7 +231,7 @@ Status schedule_program(Pass *pass, Program *program)
     }
     for (FusedTerm *term = program->computed; term; term = term->next) {
         if (term->chain.term_count > 0) {
-            TRY(list_links(pass, program, term));
+            TRY(list_links(arena, program, term));
         }
     }
     return STATUS_OK;

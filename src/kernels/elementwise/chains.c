@@ -50,27 +50,28 @@ typedef struct {
     const Step *steps[MOST_STREAMS];
 } Streams;
 
-/* Of several shifts of one array, only the foremost needs it. */
+/* Of several shifts of one array, only the foremost is prefetched. */
+static void add_stream(Streams *streams, const Step *step)
+{
+    for (int i = 0; i < streams->count; i++) {
+        const ptrdiff_t lead =
+            (ptrdiff_t)((uintptr_t)step->data - (uintptr_t)streams->steps[i]->data);
+        if (magnitude(lead) < L2_BLOCK_BYTES / 2) {
+            streams->steps[i] = lead > 0 ? step : streams->steps[i];
+            return;
+        }
+    }
+    if (streams->count < MOST_STREAMS) {
+        streams->steps[streams->count++] = step;
+    }
+}
+
 static void list_streams(Streams *streams, const Step *steps, const Chain *chain)
 {
     streams->count = 0;
     for (int i = 0; i < chain->count && chain->prefetches; i++) {
-        const Step *step = &steps[i];
-        if (chain->links[i].view == NO_VIEW || !chain->views[chain->links[i].view].is_cold) {
-            continue;
-        }
-        const Step **own = streams->steps;
-        ptrdiff_t lead = 0;
-        for (; own < streams->steps + streams->count; own++) {
-            lead = (ptrdiff_t)((uintptr_t)step->data - (uintptr_t)(*own)->data);
-            if (magnitude(lead) < L2_BLOCK_BYTES / 2) {
-                break;
-            }
-        }
-        if (own < streams->steps + streams->count) {
-            *own = lead > 0 ? step : *own;
-        } else if (streams->count < MOST_STREAMS) {
-            streams->steps[streams->count++] = step;
+        if (chain->links[i].view != NO_VIEW && chain->views[chain->links[i].view].is_cold) {
+            add_stream(streams, &steps[i]);
         }
     }
 }
@@ -91,7 +92,8 @@ static ALWAYS_INLINE ptrdiff_t vector_offset(Strip strip, int index, int count)
                              : strip.bytes - (ptrdiff_t)(count - index) * VECTOR_BYTES;
 }
 
-/* These serve run_strip, and use its variables. Each statement updates value[i]. */
+/* These serve run_strip, and use its variables. In an expression, `value[i]` is the running value
+   and `other` is the operand. */
 #define EACH_VECTOR(statement)                                                                     \
     UNROLLED                                                                                       \
     for (int i = 0; i < count; i++) {                                                              \

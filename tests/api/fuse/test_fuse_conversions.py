@@ -60,6 +60,11 @@ def test_lists_and_memmaps_are_still_converted(tmp_path):
     check_fused(lambda u: heat(np.asarray(u)), make=lambda: (np.load(tmp_path / "u.npy", "r"),))
 
 
+def test_an_array_with_attributes_of_its_own_is_still_an_array(tmp_path):
+    stored = np.memmap(tmp_path / "stored", "f8", "w+", shape=3)
+    check_fused(lambda u: (np.asarray(u) + stored, stored.mode), grid(3))
+
+
 def fill(u):
     np.random.default_rng(0).random(out=u)
 
