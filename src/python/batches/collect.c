@@ -6,11 +6,6 @@
 #include "python/foreign/tensors.h"
 #include "python/runtime/array_likes.h"
 
-static bool is_list_or_tuple(PyObject *object)
-{
-    return PyList_CheckExact(object) || PyTuple_CheckExact(object);
-}
-
 /* A data frame, an Arrow or astropy table, or an xarray or Hugging Face dataset. */
 static bool is_table(PyObject *object)
 {
@@ -35,13 +30,14 @@ static bool is_series(PyObject *object)
 /* What to index in place of the object: a Series would look its items up by their labels. */
 static PyObject *by_positions(PyObject *object)
 {
-    return !is_list_or_tuple(object) && is_series(object) ? PyObject_GetAttrString(object, "iloc")
-                                                          : Py_NewRef(object);
+    return !is_exact_list_or_tuple(object) && is_series(object)
+               ? PyObject_GetAttrString(object, "iloc")
+               : Py_NewRef(object);
 }
 
 static bool is_indexable(PyObject *object)
 {
-    return is_list_or_tuple(object) ||
+    return is_exact_list_or_tuple(object) ||
            (type_has(object, "__len__") && type_has(object, "__getitem__"));
 }
 
@@ -67,7 +63,7 @@ bool holds_separate_items(PyObject *object)
 /* As list(iterable), but Ctrl-C ends an endless one. */
 static PyObject *list_of(PyObject *iterable)
 {
-    if (is_list_or_tuple(iterable)) {
+    if (is_exact_list_or_tuple(iterable)) {
         return PySequence_List(iterable);
     }
     PyObject *iterator = PyObject_GetIter(iterable);
@@ -201,7 +197,7 @@ static int collect_slices(Items *items, PyObject *values)
  */
 static bool is_sliced_first(PyObject *object)
 {
-    if (is_list_or_tuple(object) || PyArray_Check(object)) {
+    if (is_exact_list_or_tuple(object) || PyArray_Check(object)) {
         return !PyArray_Check(object) || has_mask(object);
     }
     if (is_series(object)) {
@@ -219,7 +215,7 @@ static bool is_sliced_first(PyObject *object)
 /* Some arrays on disk have a shape but no len(). Returns -1 after an error. */
 static ptrdiff_t length_of_values(const Items *items, PyObject *values, PyObject *given)
 {
-    if (is_list_or_tuple(values)) {
+    if (is_exact_list_or_tuple(values)) {
         return PyObject_Size(values);
     }
     npy_intp lengths[MAX_AXES];
@@ -315,7 +311,7 @@ static int collect_from_arrow(Items *items, PyObject *object, PyObject *offsets,
 
 static int collect_by_kind(Items *items, PyObject *object, PyObject *offsets, PyArrayObject *index)
 {
-    if (!is_list_or_tuple(object) && !PyArray_CheckExact(object)) {
+    if (!is_exact_list_or_tuple(object) && !PyArray_CheckExact(object)) {
         const bool is_tabular = is_table(object);
         if (is_tabular && !offsets) {
             return refuse_table(items, object);

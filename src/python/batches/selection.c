@@ -143,8 +143,7 @@ static PyObject *offsets_as_array(PyObject *object)
 
 PyObject *open_offsets(PyObject *object)
 {
-    const bool is_listed =
-        PyList_CheckExact(object) || PyTuple_CheckExact(object) || PyRange_Check(object);
+    const bool is_listed = is_exact_list_or_tuple(object) || PyRange_Check(object);
     PyObject *offsets = is_listed ? Py_NewRef(object) : offsets_as_array(object);
     const Py_ssize_t count = offsets ? PyObject_Size(offsets) : -1;
     if (count == 0 || count == 1) {

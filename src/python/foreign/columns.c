@@ -170,7 +170,7 @@ static int take_chunks(Column *column, ArrowExport *export)
    an object with a dtype of NumPy's is no column, and nor is a Series without an ArrowDtype. */
 bool is_arrow_column(PyObject *object)
 {
-    if (PyList_CheckExact(object) || PyTuple_CheckExact(object) || PyArray_Check(object)) {
+    if (is_exact_list_or_tuple(object) || PyArray_Check(object)) {
         return false;
     }
     PyObject *dtype = type_has(object, "dtype") ? PyObject_GetAttrString(object, "dtype") : NULL;

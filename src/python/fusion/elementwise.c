@@ -228,7 +228,7 @@ static int record_call(Recording *recording, PyObject *ufunc, PyObject *const *o
  */
 static PyObject *as_operand(PyObject *operand)
 {
-    if (!PyList_CheckExact(operand) && !PyTuple_CheckExact(operand)) {
+    if (!is_exact_list_or_tuple(operand)) {
         return operand;
     }
     PyObject *items = PySequence_Tuple(operand);

@@ -13,11 +13,6 @@ typedef struct {
     Deferred *lent[MOST_LENT]; /* the arguments that were handed over with no exposure */
 } Handover;
 
-static bool is_sequence(PyObject *object)
-{
-    return PyTuple_CheckExact(object) || PyList_CheckExact(object);
-}
-
 static bool is_inert(PyObject *object)
 {
     return object == Py_None || PyLong_CheckExact(object) || PyFloat_CheckExact(object) ||
@@ -37,7 +32,7 @@ static unsigned inspect(PyObject *object, int level)
     if (is_deferred(object)) {
         return FOUND_DEFERRED;
     }
-    if (!is_sequence(object)) {
+    if (!is_exact_list_or_tuple(object)) {
         return is_inert(object) ? 0 : FOUND_UNKNOWN;
     }
     if (level == MOST_LEVELS || Py_SIZE(object) > MOST_ITEMS) {
@@ -81,7 +76,7 @@ static PyObject *hand_over(Handover *handover, PyObject *object, Use use, int le
     if (is_deferred(object)) {
         return hand_over_array(handover, (Deferred *)object, use);
     }
-    if (!is_sequence(object) || !(inspect(object, level) & FOUND_DEFERRED)) {
+    if (!is_exact_list_or_tuple(object) || !(inspect(object, level) & FOUND_DEFERRED)) {
         return Py_NewRef(object);
     }
     PyObject *items = PySequence_List(object);
@@ -159,7 +154,7 @@ static PyObject *take_back(const Handover *handover, PyObject *result, int level
     }
     if (level > MAX_AXES || Py_REFCNT(result) > 1 ||
         (!PyList_CheckExact(result) && !is_plain_tuple(result))) {
-        const bool is_harmless = is_sequence(result) && Py_SIZE(result) == 0;
+        const bool is_harmless = is_exact_list_or_tuple(result) && Py_SIZE(result) == 0;
         return is_harmless ? Py_NewRef(result) : expose_lent(handover, result);
     }
     /* Nothing else has seen this list or tuple, so its items can be replaced. */

@@ -28,7 +28,7 @@ typedef struct {
    reading, and may never finish a list that contains itself. */
 static PyObject *snapshot(PyObject *object, const Reading *reading, int depth)
 {
-    if (!PyList_CheckExact(object) && !PyTuple_CheckExact(object)) {
+    if (!is_exact_list_or_tuple(object)) {
         return !reading->is_strict || is_inert(object, depth)
                    ? Py_NewRef(object)
                    : call_fallback("array_likes", "plain", "OO", object,

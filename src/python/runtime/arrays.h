@@ -62,13 +62,18 @@ static inline bool owns_references(PyArray_Descr *dtype)
     return PyDataType_FLAGCHK(dtype, NPY_ITEM_REFCOUNT);
 }
 
+static inline bool is_exact_list_or_tuple(PyObject *object)
+{
+    return PyTuple_CheckExact(object) || PyList_CheckExact(object);
+}
+
 /* Whether the items of `object` may be read in place. Without a GIL, a list may change. */
 static inline bool is_literal_sequence(PyObject *object)
 {
 #ifdef Py_GIL_DISABLED
     return PyTuple_CheckExact(object);
 #else
-    return PyTuple_CheckExact(object) || PyList_CheckExact(object);
+    return is_exact_list_or_tuple(object);
 #endif
 }
 

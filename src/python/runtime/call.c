@@ -1,6 +1,8 @@
 /* Matches a call's arguments to its parameters, and dispatches through __array_function__. */
 #include "python/runtime/call.h"
 
+#include "python/runtime/arrays.h"
+
 NEVER_INLINE int refuse_unknown_keyword(const Call *call, PyObject *type)
 {
     PyObject *known = PyList_New(0);
@@ -137,7 +139,7 @@ static PyObject *call_override(const Call *call, PyObject *override, PyObject *f
 int dispatch_non_ndarray(const Call *call, PyObject *function, int shared, PyObject **result)
 {
     PyObject *array = call->values[0];
-    if (PyList_CheckExact(array) || PyTuple_CheckExact(array)) {
+    if (is_exact_list_or_tuple(array)) {
         return 0;
     }
     PyObject *override = PyObject_GetAttr((PyObject *)Py_TYPE(array), call->state->array_function);
