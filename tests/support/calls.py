@@ -240,7 +240,7 @@ def fused_step(fields, pad_width, mode="wrap", rate=0.5):
 def _fuse():
     yield lambda: dict(fields=[grid(), grid("f4")], pad_width=[[1, 2], [2, 1]], rate=0.25)
     yield lambda: dict(fields=[a := grid("i2"), a[::-1]], pad_width=1, mode="edge", rate=grid())
-    yield lambda: dict(fields=[grid(), grid(kind=Subclass)], pad_width=1, mode=mark_ends)
+    yield lambda: dict(fields=[grid(), grid(kind=Subclass)], pad_width=1, mode="mean")
     yield lambda: dict(fields=[grid(), grid()], pad_width=1, rate=1e308)  # warns
 
 
