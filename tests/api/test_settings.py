@@ -234,3 +234,15 @@ def test_the_import_hook_leaves_once_it_has_fired():
         assert sys.meta_path == before
         assert "padext" in [info["user_api"] for info in threadpoolctl.threadpool_info()]
     """)
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8", "c8", "c16"])
+@pytest.mark.parametrize(("mode", "is_negative"), [("maximum", False), ("minimum", True)])
+def test_the_zero_that_wins_a_tie_is_the_same_on_every_tier(dtype, mode, is_negative):
+    for shape in (3,), (40,), (1001,), (37, 3), (20, 70):
+        array = np.random.default_rng(0).choice([0.0, -0.0], shape).astype(dtype)
+        array[:2] = np.reshape([0.0, -0.0], (2,) + (1,) * (array.ndim - 1))
+        for engine in ENGINES:
+            with running_on(engine):
+                border = padext.pad(array, {0: 1}, mode)[0]
+            assert np.all(np.signbit(border.real) == is_negative)

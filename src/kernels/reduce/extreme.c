@@ -58,7 +58,21 @@ static ALWAYS_INLINE Bytes max_complex(Bytes a, Bytes b, ptrdiff_t part)
     const Bytes above = greater_reals(b, a, part);
     const Bytes below = greater_reals(a, b, part);
     const Bytes wins = (above | (~below & swap_pairs(above, part))) & (Bytes)real_parts;
-    return select_bytes(wins | swap_pairs(wins, part), b, a) | nans_of(a, part) | nans_of(b, part);
+    const Bytes differs = above | below | swap_pairs(above | below, part);
+    /* Equal numbers can differ in the signs of zeros, and then the positive ones win. */
+    const Bytes greater = select_bytes(wins | swap_pairs(wins, part), b, a) & (b | differs);
+    return greater | nans_of(a, part) | nans_of(b, part);
+}
+
+/* Of two zeros, the maximum is the positive one. Otherwise the width of a vector would decide. */
+static ALWAYS_INLINE Bytes max_with_sign(Bytes a, Bytes b, ptrdiff_t size)
+{
+    return max_reals(a, b, size) & (a | ~broadcast(SIGNS_OF(size), 8));
+}
+
+static ALWAYS_INLINE Bytes min_with_sign(Bytes a, Bytes b, ptrdiff_t size)
+{
+    return min_reals(a, b, size) | (a & broadcast(SIGNS_OF(size), 8));
 }
 
 #define DEFINE_REAL_EXTREME(name, extreme, size, identity)                                         \
@@ -76,10 +90,10 @@ static ALWAYS_INLINE Bytes max_complex(Bytes a, Bytes b, ptrdiff_t part)
     DEFINE_REDUCER(name, (ptrdiff_t)2 * (part), (ptrdiff_t)2 * (part), MINUS_INFINITIES_OF(part),  \
                    true, flipped, join_##name)
 
-DEFINE_REAL_EXTREME(maximum_float, max_reals, 4, MINUS_INFINITIES_OF(4))
-DEFINE_REAL_EXTREME(minimum_float, min_reals, 4, INFINITIES_OF(4))
-DEFINE_REAL_EXTREME(maximum_double, max_reals, 8, MINUS_INFINITIES_OF(8))
-DEFINE_REAL_EXTREME(minimum_double, min_reals, 8, INFINITIES_OF(8))
+DEFINE_REAL_EXTREME(maximum_float, max_with_sign, 4, MINUS_INFINITIES_OF(4))
+DEFINE_REAL_EXTREME(minimum_float, min_with_sign, 4, INFINITIES_OF(4))
+DEFINE_REAL_EXTREME(maximum_double, max_with_sign, 8, MINUS_INFINITIES_OF(8))
+DEFINE_REAL_EXTREME(minimum_double, min_with_sign, 8, INFINITIES_OF(8))
 DEFINE_COMPLEX_MAXIMUM(maximum_complex64, 4)
 DEFINE_COMPLEX_MAXIMUM(maximum_complex128, 8)
 
