@@ -186,6 +186,26 @@ static int make_result(Recording *recording, const UfuncCall *call, PyObject **r
     return finish_value(recording, &value, &call->shape, &layout, result);
 }
 
+/* Whether the content is a view of the target's own Buffer. */
+static bool shares_buffer(const Input *target, const Input *content)
+{
+    return is_pending_input(target) && is_pending_input(content) &&
+           ((Deferred *)target->object)->buffer == ((Deferred *)content->object)->buffer;
+}
+
+/* Whether an operand other than the target itself may lie in the target's memory. */
+static bool reads_target_otherwise(const UfuncCall *call, const Input *target)
+{
+    bool reads = false;
+    for (const Input *input = call->inputs; input < call->inputs + call->count; input++) {
+        reads |= input->object != target->object &&
+                 (shares_buffer(target, input) ||
+                  (input->array && target->array &&
+                   bounds_overlap(array_bounds(input->array), array_bounds(target->array))));
+    }
+    return reads;
+}
+
 static int write_result(Recording *recording, UfuncCall *call, PyObject *out, PyObject *spent)
 {
     Input target;
@@ -197,6 +217,8 @@ static int write_result(Recording *recording, UfuncCall *call, PyObject *out, Py
         (!target.array || has_pending_input(call)) &&
         (type == target.type || PyArray_CanCastTypeTo(tools.dtypes[type], tools.dtypes[target.type],
                                                       NPY_SAME_KIND_CASTING)));
+    /* NumPy may then cast a copy afterwards, which warns in other words. */
+    PROCEED_IF(type == target.type || !reads_target_otherwise(call, &target));
     call->shape = target.shape;
     Access value;
     PROCEED_IF(make_operation(recording, call, target.array, &value));
@@ -306,13 +328,6 @@ int record_copy(PyObject *like, PyObject *content, PyArray_Descr *dtype, char or
     Recording *recording = recording_of(like);
     PROCEED_IF(recording && is_fused_dtype(dtype));
     RETURN_LOCKED(recording, make_copy(recording, like, content, dtype->type_num, order, result));
-}
-
-/* Whether the content is a view of the target's own Buffer. */
-static bool shares_buffer(const Input *target, const Input *content)
-{
-    return is_pending_input(target) && is_pending_input(content) &&
-           ((Deferred *)target->object)->buffer == ((Deferred *)content->object)->buffer;
 }
 
 static int assign_whole(Recording *recording, PyObject *view, PyObject *content_object,

@@ -98,6 +98,18 @@ def test_a_warning_names_its_own_line_and_follows_its_errstate(size):
     assert warnings_of(padext.fuse(step), u) == expected
 
 
+@pytest.mark.parametrize("make_target", [lambda u: u, lambda u: u + 0])
+def test_a_cast_into_an_operands_memory_warns_in_numpys_words(make_target):
+    def step(u, wide):
+        v = make_target(u)
+        return np.add(v.T, wide * 1e300, out=v)
+
+    plain, fused = (
+        warnings_of(f, grid(9, 9, dtype="f4"), grid(9, 9)) for f in (step, padext.fuse(step))
+    )
+    assert plain and fused == plain
+
+
 def test_a_border_gives_no_warning_of_its_own():
     assert warnings_of(padext.fuse(lambda u: np.pad(1 / u, 1)[1:] + 1), grid(10_000)) == []
 
