@@ -27,7 +27,7 @@ filters_name, implementation_name, out_name, mode_name = "filters", "_implementa
 route_name, find_route_name = "_route", "_find_route"
 partial, captured_by = functools.partial, names.captured_by
 explain_refusal, assign_row = refusals.explain_refusal, refusals.assign_row
-restore_deeply = restore.restore_deeply
+may_misread_bytes, restore_deeply = refusals.may_misread_bytes, restore.restore_deeply
 array_name, array_priority_name = "__array__", "__array_priority__"
 
 # ---- Which calls can be recorded ----

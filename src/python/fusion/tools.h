@@ -48,7 +48,7 @@ typedef enum { FOR_EACH_OPERATOR(OPERATOR_NUMBER) OPERATOR_COUNT } Operator;
     X(resolve) X(power_ufunc) X(watched_flags) X(error_state) X(default_error_state)               \
     X(warnings_namespace) X(warnings_context) X(give_warnings) X(restore_deeply) X(square)         \
     X(copy_modes) X(elides_temporaries) X(partial) X(captured_by) X(explain_refusal)               \
-    X(route_name) X(find_route_name) X(assign_row)
+    X(route_name) X(find_route_name) X(assign_row) X(may_misread_bytes)
 /* clang-format on */
 
 #define DECLARE_TOOL(name) PyObject *name;

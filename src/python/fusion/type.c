@@ -141,9 +141,27 @@ static PyObject *iterate(PyObject *self)
                                              : PySeqIter_New(self);
 }
 
+/* After a refusal PyTorch asks again, with the exception still set. */
+static int check_reader_of_bytes(void)
+{
+    PyErr_Clear();
+    PyObject *may_misread = PyObject_CallNoArgs(tools.may_misread_bytes);
+    if (may_misread == Py_True) {
+        PyErr_SetString(PyExc_BufferError,
+                        "a DeferredArray's raw bytes are withheld, since this function may give "
+                        "them to torch.asarray, which would misread them");
+    }
+    Py_XDECREF(may_misread);
+    return PyErr_Occurred() ? -1 : 0;
+}
+
 /* The view holds the real array, which releases it. */
 static int get_buffer(PyObject *self, Py_buffer *view, int flags)
 {
+    if (!(flags & PyBUF_FORMAT) && check_reader_of_bytes() < 0) {
+        view->obj = NULL;
+        return -1;
+    }
     PyObject *array = (PyObject *)real_array((Deferred *)self, USE_HOLD, NULL);
     const int status = array ? PyObject_GetBuffer(array, view, flags) : -1;
     Py_XDECREF(array);
