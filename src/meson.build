@@ -148,6 +148,7 @@ if get_option('python')
     'python/fusion/recording.c',
     'python/fusion/reshape.c',
     'python/fusion/sharing.c',
+    'python/fusion/strength.c',
     'python/fusion/tools.c',
     'python/fusion/type.c',
     'python/fusion/views.c',

@@ -59,6 +59,7 @@ foreach tier : tiers
         common_args,
         tier.get('flags', []),
         gnu_flag + '-fno-trapping-math', # lets floor() and comparisons vectorise
+        gnu_flag + '-fno-math-errno', # and sqrt()
         '-Wno-psabi', # no vector is passed between files
         '-DTIER=' + name,
         f'-DTIER_HEADER="simd/@name@.h"',

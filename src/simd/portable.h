@@ -205,6 +205,20 @@ static ALWAYS_INLINE Bytes interleave(Bytes a, Bytes b, ptrdiff_t size, bool sec
 DEFINE_EXTREMES(integers)
 DEFINE_EXTREMES(reals)
 
+static ALWAYS_INLINE Bytes square_roots(Bytes reals, ptrdiff_t size)
+{
+    Floats floats = (Floats)reals;
+    Doubles doubles = (Doubles)reals;
+    for (ptrdiff_t i = 0; i < VECTOR_BYTES / size; i++) {
+        if (size == 4) {
+            floats[i] = sqrtf(floats[i]);
+        } else {
+            doubles[i] = sqrt(doubles[i]);
+        }
+    }
+    return size == 4 ? (Bytes)floats : (Bytes)doubles;
+}
+
 /* A store to an aligned address that bypasses the cache, and the fence that must follow them. */
 static inline void stream_bytes(void *dst, Bytes bytes)
 {

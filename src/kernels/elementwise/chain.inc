@@ -43,10 +43,13 @@ static ALWAYS_INLINE void run_strip(const Step *steps, const Step *last, Strip s
             BINARY_CASES(LINK_DIVIDE, value[i] / other)
             BINARY_CASES(LINK_DIVIDE_INTO, other / value[i])
             UNARY_CASE(LINK_ABSOLUTE, (Vector)((Bits)value[i] & (BITS)-1 >> 1))
+            UNARY_CASE(LINK_SQUARE_ROOT, (Vector)square_roots((Bytes)value[i], sizeof(ELEMENT)))
 #else
             BINARY_CASES(LINK_AND, value[i] & other)
             BINARY_CASES(LINK_OR, value[i] | other)
             BINARY_CASES(LINK_XOR, value[i] ^ other)
+            BINARY_CASES(LINK_MAXIMUM, AS_UNSIGNED(max_integers, value[i], other))
+            BINARY_CASES(LINK_MINIMUM, AS_UNSIGNED(min_integers, value[i], other))
 #endif
 #ifdef HAS_BOOLEANS
             BINARY_CASES(LINK_EQUAL, BOOLEANS(value[i] == other))

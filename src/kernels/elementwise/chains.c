@@ -126,6 +126,10 @@ static ALWAYS_INLINE ptrdiff_t vector_offset(Strip strip, int index, int count)
         break;
 /* A comparison of vectors sets all the bits of a lane. */
 #define BOOLEANS(mask) ((Vector)(mask) & 1)
+/* Inverting the top bit turns unsigned order into signed, and back. */
+#define TOP_INVERTED(vector) ((Vector)(vector) ^ (BITS) ~((BITS) - 1 >> 1))
+#define AS_UNSIGNED(extreme, a, b)                                                                 \
+    TOP_INVERTED(extreme((Bytes)TOP_INVERTED(a), (Bytes)TOP_INVERTED(b), sizeof(ELEMENT)))
 
 #define ELEMENT uint8_t
 #define BITS uint8_t

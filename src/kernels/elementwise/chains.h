@@ -17,6 +17,8 @@ typedef enum {
     LINK_AND, /* integers only, as are the next two */
     LINK_OR,
     LINK_XOR,
+    LINK_MAXIMUM, /* unsigned integers only, as is the next */
+    LINK_MINIMUM,
     LINK_EQUAL, /* these give booleans, so they are for bytes only, which they take as unsigned */
     LINK_NOT_EQUAL,
     LINK_LESS,
@@ -33,8 +35,9 @@ typedef enum {
     /* These take nothing. */
     LINK_SQUARE,
     LINK_NEGATE,
-    LINK_ABSOLUTE, /* floats only */
-    LINK_TRUTH,    /* bytes only */
+    LINK_ABSOLUTE, /* floats only, as is the next */
+    LINK_SQUARE_ROOT,
+    LINK_TRUTH, /* bytes only */
 } Opcode;
 
 /* Where a value lies during one block. The strides go along a row, to the next row, and to the next

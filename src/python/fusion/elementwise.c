@@ -2,11 +2,9 @@
 #include "python/fusion/loops.h"
 #include "python/fusion/operations.h"
 #include "python/fusion/passes.h"
+#include "python/fusion/strength.h"
 #include "python/fusion/writes.h"
 #include "core/settings.h"
-
-#include <float.h>
-#include <math.h>
 
 static int read_watched_flags(Recording *recording, int *watched)
 {
@@ -56,38 +54,6 @@ static int access_operand(Recording *recording, const UfuncCall *call, int index
     return RECORDED;
 }
 
-/* Inverts a constant if it is a power of two whose reciprocal is a normal number too. */
-static bool invert_exactly(Node *constant)
-{
-    const bool is_single = constant->number == NUMBER_FLOAT32;
-    float single;
-    double number;
-    memcpy(&single, &constant->constant, sizeof single);
-    memcpy(&number, &constant->constant, sizeof number);
-    number = is_single ? single : number;
-    int exponent;
-    if (fabs(frexp(number, &exponent)) != 0.5 || magnitude(exponent) > FLT_MAX_EXP / 2) {
-        return false;
-    }
-    if (is_single) {
-        memcpy(&constant->constant, &(float){1 / single}, sizeof single);
-    } else {
-        memcpy(&constant->constant, &(double){1 / number}, sizeof number);
-    }
-    return true;
-}
-
-/* Dividing by a power of two is multiplying by another, bit for bit, which is several times as
-   quick. */
-static int multiply_instead(const UfuncCall *call, Node *divisor, const ResolvedLoop **loop)
-{
-    if (call->loop->operation.opcode != LINK_DIVIDE || call->inputs[1].shape.ndim > 0 ||
-        !invert_exactly(divisor)) {
-        return RECORDED;
-    }
-    return resolve_loop(tools.ufuncs[OPERATOR_multiply], call->loop->types, 2, loop);
-}
-
 static int make_operation(Recording *recording, const UfuncCall *call, bool runs_now, Access *value)
 {
     const ResolvedLoop *loop = call->loop;
@@ -99,11 +65,11 @@ static int make_operation(Recording *recording, const UfuncCall *call, bool runs
         const bool reads_now = runs_now || is_worth_reading_now(&call->inputs[count], &call->shape);
         outcome = access_operand(recording, call, count, reads_now, &accesses[count]);
     }
-    if (outcome == RECORDED && count == 2) {
-        outcome = multiply_instead(call, accesses[1].node, &loop);
+    if (outcome == RECORDED && count == 2 && call->inputs[1].shape.ndim == 0) {
+        outcome = reduce_strength(&loop, accesses[1].node);
     }
     if (outcome == RECORDED) {
-        Value *made = new_pending(recording, NODE_OPERATION, loop->types[count], &call->shape,
+        Value *made = new_pending(recording, NODE_OPERATION, call->loop->types[count], &call->shape,
                                   accesses, count, loop->cost);
         outcome = made ? RECORDED : -1;
         if (made) {
@@ -404,8 +370,7 @@ static int give_extreme(const Fold *fold, const Value *reduced, PyObject **resul
 {
     double number = 1;
     if (PyTypeNum_ISFLOAT(reduced->type)) {
-        active_kernels()->cast((char *)&number, native(NUMBER_FLOAT64), fold->value.bytes,
-                               native(reduced->node.number), &(Nest){ONCE, ONCE, ONCE});
+        cast_element(&number, NUMBER_FLOAT64, &fold->value, reduced->node.number);
     }
     PROCEED_IF(number == number);
     const bool has_no_sign = reduced->name && (strcmp(reduced->name, "absolute") == 0 ||

@@ -110,8 +110,7 @@ static Number exact_scalar(const Input *input, Element *element)
     return tools.numbers[input->type];
 }
 
-/* Returns whether the cast raised no flag. */
-static bool cast_element(void *dst, Number to, const void *src, Number from)
+bool cast_element(void *dst, Number to, const void *src, Number from)
 {
     take_flags(ALL_FLAGS);
     active_kernels()->cast(dst, native(to), src, native(from), &(Nest){ONCE, ONCE, ONCE});

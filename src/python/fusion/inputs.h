@@ -36,6 +36,9 @@ bool is_worth_reading_now(const Input *input, const Shape *shape);
 int access_input(Recording *recording, const Input *input, int type, const Shape *shape,
                  bool runs_now, Access *access);
 
+/* Casts one number. Returns whether that raised no floating-point flag, and leaves none raised. */
+bool cast_element(void *dst, Number to, const void *src, Number from);
+
 /* Replaces a value by its cast. `name` is the operation's in warnings. */
 int cast_access(Recording *recording, Access *access, const Shape *shape, int type,
                 const char *name, int watched);

@@ -9,10 +9,12 @@ enum {
     FOR_BOOLEANS = 1,
     FOR_UINT8 = 2,
     FOR_INT8 = 4,
-    FOR_WIDER_INTEGERS = 8,
-    FOR_FLOATS = 16,
+    FOR_WIDER_UNSIGNED = 8,
+    FOR_WIDER_SIGNED = 16,
+    FOR_FLOATS = 32,
     FOR_BYTES = FOR_UINT8 | FOR_INT8,
-    FOR_INTEGERS = FOR_BYTES | FOR_WIDER_INTEGERS,
+    FOR_UNSIGNED = FOR_UINT8 | FOR_WIDER_UNSIGNED,
+    FOR_INTEGERS = FOR_UNSIGNED | FOR_INT8 | FOR_WIDER_SIGNED,
     FOR_BOTH = FOR_INTEGERS | FOR_FLOATS,
 };
 static const struct {
@@ -27,6 +29,9 @@ static const struct {
     {"square", LINK_SQUARE, FOR_BOTH},
     {"negative", LINK_NEGATE, FOR_BOTH},
     {"absolute", LINK_ABSOLUTE, FOR_FLOATS},
+    {"sqrt", LINK_SQUARE_ROOT, FOR_FLOATS},
+    {"maximum", LINK_MAXIMUM, FOR_UNSIGNED},
+    {"minimum", LINK_MINIMUM, FOR_UNSIGNED},
     {"bitwise_and", LINK_AND, FOR_INTEGERS},
     {"bitwise_and", LINK_BOTH, FOR_BOOLEANS},
     {"logical_and", LINK_BOTH, FOR_BOOLEANS | FOR_BYTES},
@@ -56,10 +61,7 @@ static const struct {
     {.name = "isinf"},
     {.name = "isfinite"},
     {.name = "signbit"},
-    {.name = "maximum"},
-    {.name = "minimum"},
     {.name = "clip"},
-    {.name = "sqrt"},
 };
 
 static int kind_of(int type)
@@ -67,7 +69,8 @@ static int kind_of(int type)
     return type == NPY_BOOL                          ? FOR_BOOLEANS
            : type == NPY_UBYTE                       ? FOR_UINT8
            : type == NPY_BYTE                        ? FOR_INT8
-           : PyTypeNum_ISINTEGER(type)               ? FOR_WIDER_INTEGERS
+           : PyTypeNum_ISUNSIGNED(type)              ? FOR_WIDER_UNSIGNED
+           : PyTypeNum_ISSIGNED(type)                ? FOR_WIDER_SIGNED
            : type == NPY_FLOAT || type == NPY_DOUBLE ? FOR_FLOATS
                                                      : 0;
 }

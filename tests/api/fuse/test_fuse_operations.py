@@ -142,6 +142,7 @@ def special_values(dtype):
 
 
 BINARY = [operator.add, operator.sub, operator.mul]
+FOR_INTEGERS = [operator.and_, operator.or_, operator.xor, np.maximum, np.minimum]
 
 
 @pytest.mark.parametrize(
@@ -150,10 +151,11 @@ BINARY = [operator.add, operator.sub, operator.mul]
 @pytest.mark.parametrize("dtype", [np.dtype(code) for code in "bBhHiIqQfd"], ids=str)
 def test_every_own_loop_matches_its_ufunc_on_special_values(engine, dtype):
     values = special_values(dtype)
-    own = [operator.truediv] if dtype.kind == "f" else [operator.and_, operator.or_, operator.xor]
+    own = [operator.truediv] if dtype.kind == "f" else FOR_INTEGERS
 
     def links(a, b):
         results = [a * a, np.square(a), -a, abs(a), np.where(a > b, a, b), np.count_nonzero(a != b)]
+        results += [np.sqrt(a), np.sqrt(a * b) - a]
         for operate in BINARY + own:
             results += [operate(a, b), operate(b, -a)]
             results += [each for s in values for each in (operate(a, s), operate(s, a))]
@@ -196,6 +198,24 @@ def test_a_division_by_any_power_of_two_is_exact(dtype):
     u = np.tile(special_values(np.dtype(dtype)), 3)
     with np.errstate(all="ignore"):
         check_fused(lambda u: [u / (sign * p) for p in powers for sign in (1, -1)], u)
+
+
+@pytest.mark.parametrize("dtype", [np.dtype(code) for code in "bBhHiIlLqQ"], ids=repr)
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_any_shift_and_any_remainder_by_a_power_of_two_is_exact(dtype):
+    values = special_values(dtype)
+    powers = np.ones((), dtype) << np.arange(8 * dtype.itemsize, dtype=dtype)
+    constants = [*np.arange(-2, 67).astype(dtype), *powers, *-powers, *values]
+    u = np.tile(np.concatenate([values, -values]), 4)
+    check_fused(lambda u: [(u << c, u % c, c << u, c % u) for c in constants], u)
+    check_fused(lambda u: ((u > 1) << 3, (u > 1) % 2, u.astype("f4") % 4), u)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_the_root_of_a_negative_number_warns(dtype):
+    u = grid(*SHAPE, dtype=dtype)
+    with pytest.warns(RuntimeWarning, match="invalid value encountered in sqrt"):
+        padext.fuse(lambda u: np.sqrt(u - 5) * 2)(u)
 
 
 @pytest.mark.parametrize("dtype", ["f4", "u1", "?"])

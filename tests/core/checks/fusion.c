@@ -38,7 +38,7 @@ DEFINE_LOOP(loop_of_bytes, uint8_t)
 DEFINE_LOOP(loop_of_words, uint32_t)
 DEFINE_LOOP(loop_of_doubles, double)
 
-/* The last is a maximum, which no chain has. */
+/* The last is a maximum that is left to its loop. */
 static Opcode OPCODES[] = {LINK_ADD, LINK_SUBTRACT, LINK_MULTIPLY, LINK_NONE};
 
 static UfuncLoop *loop_for(Number number)
