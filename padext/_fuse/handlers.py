@@ -42,8 +42,8 @@ def _is_axis(axis: Any, array: Array) -> bool:
     return _is_integer(axis) and bool(-array.ndim <= axis < array.ndim)
 
 
-def _along(axis: int, array: Array, start: int | None, stop: int | None) -> Array:
-    return array[(*_WHOLE * axis, slice(start, stop))]
+def _along(axis: int, start: int | None, stop: int | None) -> tuple[slice, ...]:
+    return (*_WHOLE * axis, slice(start, stop))
 
 
 # ---- New arrays ----
@@ -133,7 +133,7 @@ def _roll_flat(a: Array, /, shift: Any = None, axis: Any = None, *rest: Any, **o
 
 @functools.cache
 def _neighbours(axis: int) -> tuple[tuple[slice, ...], tuple[slice, ...]]:
-    return (*_WHOLE * axis, slice(1, None)), (*_WHOLE * axis, slice(-1))
+    return _along(axis, 1, None), _along(axis, None, -1)
 
 
 def _joined(a: Array, axis: int, prepend: Any = _NOTHING, append: Any = _NOTHING) -> Any:
@@ -156,7 +156,7 @@ def _joined(a: Array, axis: int, prepend: Any = _NOTHING, append: Any = _NOTHING
     joined = np.pad(a.astype(dtype, copy=False), widths)
     for side, end in ends.items():
         span = (-widths[axis][1], None) if side else (0, widths[axis][0])
-        _along(axis, joined, *span)[...] = end
+        joined[_along(axis, *span)] = end
     return joined
 
 
@@ -179,11 +179,7 @@ def _diff(a: Array, /, n: Any = 1, axis: Any = -1, *rest: Any, **ends: Any) -> A
 
 
 def _derivative(f: Array, axis: int, step: Any, edge_order: int) -> Array:
-    outer = _WHOLE * (axis % f.ndim)
-
-    def part(start: int | None, stop: int | None) -> tuple[slice, ...]:
-        return (*outer, slice(start, stop))
-
+    part = functools.partial(_along, axis % f.ndim)
     start, end = part(0, 1), part(-1, None)
     result = np.empty_like(f)
     result[part(1, -1)] = (f[part(2, None)] - f[part(None, -2)]) / (2.0 * step)

@@ -65,15 +65,14 @@ def _members_named(owner: type | ModuleType, words: frozenset[str]) -> Iterator[
 def _own_places(function: FunctionType) -> Iterator[Place]:
     names = names_in(function.__code__)
     namespace = function.__globals__
-    for name in {path.name for path in names.paths if not path.is_free} | names.rebound:
-        if name in namespace or not hasattr(builtins, name):
-            yield namespace, name
-            value = namespace.get(name)
-            if isinstance(value, ModuleType | type) and value is not np:
-                yield from _members_named(value, names.words)
-    for cell in function.__closure__ or ():
-        yield cell
-        if isinstance(value := read_place(cell), ModuleType | type) and value is not np:
+    keys = {path.name for path in names.paths if not path.is_free} | names.rebound
+    places: list[Place] = [
+        (namespace, key) for key in keys if key in namespace or not hasattr(builtins, key)
+    ]
+    places += function.__closure__ or ()
+    for place in places:
+        yield place
+        if isinstance(value := read_place(place), ModuleType | type) and value is not np:
             yield from _members_named(value, names.words)
     for default in *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values():
         if not isinstance(default, int | float | str | None):
@@ -93,6 +92,11 @@ def captured_by(callback: Any) -> tuple[object, ...]:
     return tuple(filter(_may_hold_arrays, found))
 
 
+def find_torch_asarray() -> object:
+    """None, unless the program has imported PyTorch."""
+    return getattr(sys.modules.get("torch"), "asarray", None)
+
+
 class Reach(NamedTuple):
     places: tuple[Place, ...]
     # The name of a function in it that takes a deferred array for something else, or "". NumPy's
@@ -107,7 +111,7 @@ def reach_of(function: object, args: tuple[object, ...]) -> Reach:
     places: list[Place] = []
     functions = [function]
     owners = [type(each) for each in args[:1] if not isinstance(each, np.ndarray)]
-    torch_asarray = getattr(sys.modules.get("torch"), "asarray", None)
+    torch_asarray = find_torch_asarray()
     for each in functions:  # which grows meanwhile
         words = names_in(each.__code__).words
         if "shuffle" in words:

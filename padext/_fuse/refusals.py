@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from padext._fuse.bytecode import names_in
+from padext._fuse.names import find_torch_asarray
 
 # How NumPy's generators, Cython, Numba, OpenCV and PyTorch refuse anything but a true ndarray.
 _REFUSAL = re.compile(
@@ -32,7 +33,7 @@ def may_misread_bytes() -> bool:
 
     That takes anything but a true ndarray for raw memory, whatever its dtype and shape.
     """
-    misreader = getattr(sys.modules.get("torch"), "asarray", None)
+    misreader = find_torch_asarray()
     caller = sys._getframe().f_back
     if misreader is None or caller is None:
         return False

@@ -20,7 +20,7 @@ static int move_to(Recording *recording, Value *value, PyArrayObject *copy, cons
     }
     store_in(recording, value, copy, elements);
     leave_ring(&value->siblings); /* nothing can write the copy */
-    value->siblings = (Ring){&value->siblings, &value->siblings};
+    start_ring(&value->siblings);
     Py_DECREF(copy);
     return 0;
 }

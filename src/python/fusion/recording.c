@@ -86,8 +86,8 @@ Recording *open_recording(PyObject *log)
     recording->references = 1;
     atomic_init(&recording->is_open, true);
     recording->thread = PyThreadState_Get();
-    recording->arrays = (Ring){&recording->arrays, &recording->arrays};
-    recording->buffers = (Ring){&recording->buffers, &recording->buffers};
+    start_ring(&recording->arrays);
+    start_ring(&recording->buffers);
     recording->error_state = Py_NewRef(tools.default_error_state);
     recording->watched_flags = tools.default_flags;
     recording->warning_filters = filters;

@@ -129,6 +129,11 @@ static inline Value *value_of(Node *node)
     return (Value *)node;
 }
 
+static inline void start_ring(Ring *ring)
+{
+    *ring = (Ring){ring, ring};
+}
+
 static inline void join_ring(Ring *list, Ring *member)
 {
     *member = (Ring){list->previous, list};

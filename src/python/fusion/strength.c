@@ -8,21 +8,13 @@
 /* A divisor becomes a factor, if it is a power of two whose reciprocal is a normal number too. */
 static bool invert_exactly(Node *divisor)
 {
-    const bool is_single = divisor->number == NUMBER_FLOAT32;
-    float single;
     double number;
-    memcpy(&single, &divisor->constant, sizeof single);
-    memcpy(&number, &divisor->constant, sizeof number);
-    number = is_single ? single : number;
+    cast_element(&number, NUMBER_FLOAT64, &divisor->constant, divisor->number);
     int exponent;
     if (fabs(frexp(number, &exponent)) != 0.5 || magnitude(exponent) > FLT_MAX_EXP / 2) {
         return false;
     }
-    if (is_single) {
-        memcpy(&divisor->constant, &(float){1 / single}, sizeof single);
-    } else {
-        memcpy(&divisor->constant, &(double){1 / number}, sizeof number);
-    }
+    cast_element(&divisor->constant, divisor->number, &(double){1 / number}, NUMBER_FLOAT64);
     return true;
 }
 
